@@ -1,0 +1,26 @@
+# Each target sets up the environment that it needs.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/.package
+	$(BIN)/undula demo
+
+test: .venv/.tools
+	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+lint: .venv/.tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/.package: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.tools: .venv/.package
+	$(BIN)/pip install --quiet --editable ".[test,lint]"
+	touch $@

@@ -1,0 +1,1 @@
+"""What every layer shares: input, errors, kernels and threads."""

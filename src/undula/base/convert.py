@@ -1,0 +1,192 @@
+"""The one place where whatever a caller passes becomes checked float64 series.
+
+The arrays returned are C-contiguous and writable, so that each kernel compiles for one type. They
+may be the caller's own memory: nothing in undula writes to them.
+"""
+
+import sys
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from undula.base.arrays import Array, Floats
+from undula.base.dataset import Dataset
+from undula.base.errors import InputError
+from undula.base.frames import frame_columns, is_frame
+from undula.base.gaps import fill_gaps
+from undula.base.limits import MAX_SAMPLES_PER_SERIES, MAX_SERIES
+
+
+def as_collection(X: Any, y: Any = None, groups: Any = None) -> Dataset:
+    """Check a collection and return it as a `Dataset`, gaps and all.
+
+    `X` is cases x time, cases x channels x time, a list of 1-D or channels x time arrays, or a
+    `Dataset`, whose own labels and groups stand unless `y` and `groups` are given.
+
+    Examples
+    --------
+    >>> as_collection([[1, 2, 3], [4, 5]], y=["a", "b"])
+    Dataset(2 series, 1 channel, 2 to 3 samples, 2 classes)
+    """
+    data = X if isinstance(X, Dataset) else Dataset(_cases(X))
+    if not len(data):
+        raise InputError("There are no series: 0 sample(s) were given, and 1 is required.")
+    data = replace(data, series=[_case(data, index) for index in range(len(data))])
+    for index, values in enumerate(data.series):
+        if len(values) != data.n_channels:
+            raise InputError(
+                f"All series need the same channels, but {data.mention(index)} has {len(values)} "
+                f"and {data.mention(0)} has {data.n_channels}. Each series is channels x time."
+            )
+    return replace(
+        data,
+        labels=_one_each(data.labels if y is None else y, len(data), "labels"),
+        groups=_one_each(data.groups if groups is None else groups, len(data), "groups"),
+    )
+
+
+def as_one_series(x: Any) -> Dataset:
+    """Check one series, 1-D or time x channels, and return a `Dataset` of it, gaps and all.
+
+    As in every `Dataset`, the series inside is channels x time. A frame brings its column names
+    and its time stamps.
+
+    Examples
+    --------
+    >>> as_one_series(np.zeros((100, 3)))
+    Dataset(1 series, 3 channels, 100 samples)
+    """
+    if isinstance(x, Dataset):
+        return as_collection(_columns_as_channels(x))
+    names, times = None, None
+    if is_frame(x):
+        x, names, times = frame_columns(x)
+    values = _numbers(x, "the series")
+    if values.ndim not in (1, 2):
+        raise InputError(
+            f"One series is 1-D or time x channels, but this has shape {values.shape}."
+        )
+    stamps = None if times is None else [times]
+    return as_collection(Dataset([values.T], channels=names, times=stamps))
+
+
+def as_values(x: Any) -> Floats:
+    """Check one series of one channel and return it as a 1-D array, with its gaps filled."""
+    data = as_one_series(x)
+    if data.n_channels != 1:
+        raise InputError(f"This needs a series of one channel, but got {data.n_channels}.")
+    values: Floats = fill_gaps(data).series[0][0]
+    return values
+
+
+def match_channels(data: Dataset, count: int, names: list[str] | None) -> Dataset:
+    """Put the channels of `data` in the order that a model was fitted on, by name if possible."""
+    if data.n_channels != count:
+        raise InputError(
+            f"The model was fitted on {count} channel(s), but the input has {data.n_channels}."
+        )
+    if count == 1 or names is None or data.channels is None or data.channels == names:
+        return data
+    positions = {name.casefold(): index for index, name in enumerate(data.channels)}
+    if len(positions) != count or set(positions) != {name.casefold() for name in names}:
+        raise InputError(
+            f"The model was fitted on the channels {names}, but the input has {data.channels}."
+        )
+    order = [positions[name.casefold()] for name in names]
+    return replace(data, series=[values[order] for values in data.series], channels=list(names))
+
+
+def _cases(X: Any) -> list[Any]:
+    """Split a collection into its series, which are yet to be checked."""
+    if is_frame(X):
+        X, _, _ = frame_columns(X)
+    if not isinstance(X, list | tuple):
+        X = _array(X, "the input")
+        if X.ndim == 0:
+            raise InputError(
+                f"Expected a collection of series, but got {type(X.item()).__name__}. "
+                "To use a file, pass undula.read(path)."
+            )
+        if X.ndim == 2 and len(X) and not X.shape[1]:
+            raise InputError(
+                f"The series are empty: 0 feature(s) (shape={X.shape}) while a minimum of 1 is "
+                "required."
+            )
+    if len(X) > MAX_SERIES:
+        raise InputError(f"There are {len(X):,} series, past the limit of {MAX_SERIES:,}.")
+    if len(X) and np.isscalar(X[0]):
+        raise InputError(
+            "Expected a collection of series, but got a flat list of values. Reshape your data: "
+            "pass [x] for one series."
+        )
+    return list(X)
+
+
+def _case(data: Dataset, index: int) -> Floats:
+    """Check one series and return it as channels x time."""
+    name = data.mention(index)
+    values = _numbers(data.series[index], name)
+    if values.ndim not in (1, 2) or not values.size:
+        raise InputError(f"Expected samples or channels x time, but {name} is {values.shape}.")
+    values = np.require(values.reshape(-1, values.shape[-1]), requirements=["C", "W", "A"])
+    if not np.isfinite(values).all():
+        if np.isinf(values).any():
+            sample = np.isinf(values).any(axis=0).argmax()
+            raise InputError(f"There is an infinite value in {name}, at sample {sample}.")
+        for channel in np.flatnonzero(np.isnan(values).all(axis=1)):
+            if len(values) > 1:
+                name = f"channel {data.channels[channel] if data.channels else channel} of {name}"
+            raise InputError(f"Every value of {name} is missing (NaN).")
+    return values
+
+
+def _array(values: Any, name: str) -> Array:
+    sparse = sys.modules.get("scipy.sparse")  # If it was never imported, nothing is sparse.
+    if sparse and sparse.issparse(values):
+        raise InputError("Sparse input is not supported: convert it with .toarray().")
+    if np.ma.isMaskedArray(values):
+        return np.asarray(np.ma.filled(values.astype(np.float64), np.nan))
+    try:
+        return np.asarray(values)
+    except ValueError as error:
+        raise InputError(f"The rows of {name} differ in length.") from error
+
+
+def _numbers(values: Any, name: str) -> Floats:
+    array = _array(values, name)
+    if array.dtype.kind == "c":
+        raise InputError(f"Complex data not supported, but {name} is complex.")
+    if array.dtype.kind in "Mm":
+        raise InputError(f"Expected numbers, but {name} holds dates or durations.")
+    if max(array.shape, default=0) > MAX_SAMPLES_PER_SERIES:
+        raise InputError(f"The limit is {MAX_SAMPLES_PER_SERIES:,} samples, and {name} has more.")
+    try:
+        return array.astype(np.float64, copy=False)
+    except ValueError as error:
+        raise InputError(f"Expected numbers in {name}: {error}.") from error
+
+
+def _one_each(values: Any, count: int, what: str) -> Array | None:
+    """Check that labels or groups come one to a series."""
+    if values is None:
+        return None
+    array = _array(values, f"the {what}")
+    if array.ndim == 2 and array.shape[1] == 1:
+        array = array[:, 0]
+    if array.shape != (count,):
+        found = f"{len(array):,}" if array.ndim == 1 else f"shape {array.shape} of"
+        raise InputError(f"There are {count:,} series but {found} {what}: each needs exactly one.")
+    return array
+
+
+def _columns_as_channels(data: Dataset) -> Dataset:
+    if len(data) == 1:
+        return data
+    if data.layout != "wide" or data.n_channels != 1 or len(set(data.lengths.tolist())) != 1:
+        raise InputError(
+            f"This needs one series, but there are {len(data):,}. Choose one with --columns, or "
+            "with Dataset.take([index])."
+        )
+    times = data.times[:1] if data.times else None
+    return Dataset([np.vstack(data.series)], channels=data.names, times=times, notes=data.notes)

@@ -1,0 +1,65 @@
+"""The one decorator that compiles hot loops.
+
+Kernels are serial and release the GIL; `parallel_map` spreads them over threads. (numba's own
+`parallel=True` aborts under fork and under threads.) They check no bounds, so the Python function
+that calls one fixes dtypes, order and shapes first.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numba
+from numba.core import event
+
+from undula.base.progress import observer
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# What vectorising a sum needs, and no more: blanket fastmath makes isnan and isinf return False.
+_REORDERING = frozenset({"reassoc", "contract", "nsz", "arcp"})
+
+
+def _compiled(function: Callable[Arguments, Result], **flags: Any) -> Callable[Arguments, Result]:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **flags)(
+        function
+    )
+    # A read-only install may have no folder to cache in; it then compiles on every run.
+    with suppress(RuntimeError):
+        dispatcher.enable_caching()
+    return cast(Callable[Arguments, Result], dispatcher)
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile a function that Python calls, with exact IEEE arithmetic."""
+    return _compiled(function)
+
+
+def vector_kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile a function whose sums may be reordered and fused, so that its loops vectorise."""
+    return _compiled(function, fastmath=set(_REORDERING))
+
+
+def step(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile one named step of a kernel, which only other kernels call.
+
+    A step is cached within its callers and takes on their arithmetic. It needs no entry point from
+    Python, which halves its compile time. It must not allocate arrays: it counts no references,
+    because that would cost two atomic operations for each array that it is handed.
+    """
+    compiler = numba.njit(
+        error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False
+    )
+    return cast(Callable[Arguments, Result], compiler(function))
+
+
+class _CompileListener(event.Listener):
+    def on_start(self, _: object) -> None:
+        observer().compiling()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileListener())

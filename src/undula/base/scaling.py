@@ -1,0 +1,43 @@
+"""Bring series of any offset and magnitude to unit scale, with no overflow and no epsilon."""
+
+import math
+
+from undula.base.arrays import Floats
+
+
+def power_of_two_scale(values: Floats) -> float:
+    """Return a power of two within a factor of two of the largest magnitude, or 1 for zeros.
+
+    Dividing by it is exact, and leaves numbers whose squares neither overflow nor vanish.
+
+    Examples
+    --------
+    >>> power_of_two_scale(np.array([-5.0, 3.0]))
+    4.0
+    """
+    largest = max(float(values.max(initial=0.0)), -float(values.min(initial=0.0)))
+    return math.ldexp(0.5, math.frexp(largest)[1]) if largest else 1.0
+
+
+def mean_and_deviation(values: Floats) -> tuple[float, float]:
+    """Return the mean and standard deviation of gap-free values; a constant's is exactly 0."""
+    scale = power_of_two_scale(values)
+    # Measured from one of the values, a constant is exactly zero whatever its offset.
+    origin = values.flat[0] / scale
+    relative = values / scale - origin
+    return float((origin + relative.mean()) * scale), float(relative.std() * scale)
+
+
+def standardised(values: Floats) -> Floats:
+    """Return gap-free values with mean 0 and standard deviation 1; a constant becomes zeros.
+
+    Examples
+    --------
+    >>> standardised(np.array([1e300, 3e300]))
+    array([-1.,  1.])
+    """
+    scale = power_of_two_scale(values)
+    relative: Floats = values / scale - values.flat[0] / scale
+    relative -= relative.mean()
+    relative /= relative.std() or 1.0
+    return relative

@@ -1,0 +1,1 @@
+"""Statistical, spectral and wavelet descriptions of a series."""

@@ -1,0 +1,1 @@
+"""The `undula` command: the only code that prints."""

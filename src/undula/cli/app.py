@@ -1,0 +1,52 @@
+"""The entry point: list the commands, run one, and turn bad input into one clear line."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, Parameter
+
+# Each lives in the module of its own name, which is imported only when it runs.
+_COMMANDS = {
+    "demo": "Tour classification, clustering and detection on simulated data.",
+    "inspect": "Show how a file or folder is read.",
+    "train": "Evaluate, fit and save a classifier.",
+    "predict": "Label new series with a saved classifier.",
+    "features": "Write a table of features.",
+    "compare": "Cross-validate feature families against eight models.",
+    "cluster": "Group series that look alike.",
+    "changes": "Find where a series changes.",
+    "anomalies": "Find what is odd in a series.",
+    "monitor": "Watch standard input and raise an alarm when it changes.",
+    "study": "Repeat the experiments of one of the three papers.",
+}
+
+app = App(
+    name="undula",
+    help="Classify, cluster and watch time series, with nothing to tune.",
+    help_format="plaintext",  # The Markdown renderer alone takes as long to import as numpy.
+    default_parameter=Parameter(negative=()),
+    result_action="return_value",
+)
+for position, (name, summary) in enumerate(_COMMANDS.items()):
+    app.command(f"undula.cli.{name}:{name}", name=name, help=summary, sort_key=position)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run the command in `arguments`, or on the command line, and return the exit status."""
+    from undula.base.errors import InputError
+    from undula.cli.messages import fail, showing_messages
+
+    try:
+        with showing_messages():
+            app(arguments)
+    except InputError as error:
+        return fail(str(error))
+    except BrokenPipeError:
+        # The reader, such as `head`, has left. Stop Python from flushing to it again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        return fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except MemoryError:
+        return fail("There is not enough memory for this input.")
+    return 0

@@ -1,0 +1,22 @@
+"""The flags that say how to read DATA, which every command takes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from cyclopts import Parameter
+
+from undula.base.dataset import Dataset
+
+
+@Parameter(name="*", group="Reading")
+@dataclass(frozen=True)
+class Reading:
+    """How to read DATA."""
+
+    def read(self, path: Path) -> Dataset:
+        """Read a collection, showing its notes."""
+        raise NotImplementedError
+
+    def read_one(self, path: Path) -> Dataset:
+        """Read one series, whose channels are a table's value columns, showing its notes."""
+        raise NotImplementedError

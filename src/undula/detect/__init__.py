@@ -1,0 +1,1 @@
+"""Change points, anomalies and the live monitor."""

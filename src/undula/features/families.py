@@ -1,0 +1,33 @@
+"""Find the feature families by their short names."""
+
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+
+from undula import features
+from undula.base.errors import InputError
+from undula.features.transformer import SeriesTransformer
+
+
+@cache
+def families() -> dict[str, type[SeriesTransformer]]:
+    """Return every transformer in this folder that has a short name, so a new one is one file."""
+    modules = [
+        import_module(f"{features.__name__}.{module.name}")
+        for module in iter_modules(features.__path__)
+    ]
+    return {
+        vars(member)["short_name"]: member
+        for module in modules
+        for member in vars(module).values()
+        if isinstance(member, type) and "short_name" in vars(member)
+    }
+
+
+def family(name: str) -> type[SeriesTransformer]:
+    """Return the transformer class that `name` stands for, in any letter case."""
+    try:
+        return families()[str(name).strip().lower()]
+    except KeyError:
+        known = ", ".join(sorted(families()))
+        raise InputError(f"There is no feature family {name!r}. Choose from: {known}.") from None

@@ -1,0 +1,1 @@
+"""Files to and from datasets, feature tables and models."""

@@ -1,0 +1,47 @@
+"""Write files so that no input is overwritten and no half-written file is left."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from undula.base.errors import InputError
+
+
+def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work is done, outputs that cannot be written or would replace an input."""
+    sources = [source for source in inputs if source is not None and source.exists()]
+    seen: set[Path] = set()
+    for output in filter(None, outputs):
+        target = output.resolve()
+        if target in seen:
+            raise InputError(f"{output} is named for two outputs.")
+        seen.add(target)
+        if target.is_dir():
+            raise InputError(f"{output} is a folder: name a file to write.")
+        if not target.parent.is_dir():
+            raise InputError(f"{output} cannot be written: its folder does not exist.")
+        if not os.access(target.parent, os.W_OK):
+            raise InputError(f"{output} cannot be written: its folder is read-only.")
+        for source in sources:
+            if target.exists() and (target.samefile(source) or source.resolve() in target.parents):
+                raise InputError(f"{output} is part of the input: choose another name to write.")
+
+
+@contextmanager
+def atomic_output(path: Path) -> Iterator[Path]:
+    """Yield a temporary path beside `path`, which replaces it only if the block succeeds."""
+    target = path.resolve()
+    if target.exists() and not target.is_file():
+        raise InputError(f"{path} is not a plain file: name a file to write.")
+    if not target.parent.is_dir():
+        raise InputError(f"{path} cannot be written: its folder does not exist.")
+    temporary = target.with_name(f".undula-{secrets.token_hex(8)}.partial")
+    try:
+        yield temporary
+        if target.exists():
+            temporary.chmod(target.stat().st_mode)  # A private file stays private.
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)

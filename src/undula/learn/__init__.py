@@ -1,0 +1,1 @@
+"""Classification, clustering and their evaluation."""

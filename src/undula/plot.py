@@ -1,0 +1,1 @@
+"""The figures of the reports, as plotly objects for notebooks."""

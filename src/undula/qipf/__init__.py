@@ -1,0 +1,1 @@
+"""The quantum information potential field and its modes."""

@@ -1,0 +1,1 @@
+"""Delay embeddings and their persistent homology."""
