@@ -1,3 +1,12 @@
 from .base.dataset import Dataset as Dataset
 from .base.errors import InputError as InputError
 from .base.errors import Note as Note
+from . import simulate as simulate
+from . import topology as topology
+from . import qipf as qipf
+from . import plot as plot
+from .io.model_file import load as load
+from .io.model_file import save as save
+from .features.statistical import StatisticalFeatures as StatisticalFeatures
+from .features.topological import TopologicalFeatures as TopologicalFeatures
+from .io.read import read as read

@@ -15,8 +15,12 @@ class Reading:
 
     def read(self, path: Path) -> Dataset:
         """Read a collection, showing its notes."""
-        raise NotImplementedError
+        from undula.io.read import read
+
+        return read(path)
 
     def read_one(self, path: Path) -> Dataset:
         """Read one series, whose channels are a table's value columns, showing its notes."""
-        raise NotImplementedError
+        from undula.base.convert import as_one_series
+
+        return as_one_series(self.read(path))
