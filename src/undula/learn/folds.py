@@ -1,0 +1,123 @@
+"""Split labelled series into folds that share no group and no duplicate."""
+
+from hashlib import sha256
+from numbers import Integral
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from undula.base.arrays import Array, Integers
+from undula.base.dataset import Dataset
+from undula.base.errors import InputError, note
+
+
+class Fold(NamedTuple):
+    """The positions of the series to train on, and of those to test."""
+
+    train: Integers
+    test: Integers
+
+
+class TooFewToValidate(InputError):
+    """The data can train a model, but none of it can be held out to test one."""
+
+
+def make_folds(data: Dataset, n_folds: int = 5, random_state: int | None = 0) -> list[Fold]:
+    """Split a checked collection into stratified folds, keeping groups and duplicates together.
+
+    Small data gets fewer folds. A class that lies in a single fold is never tested, since no model
+    could have learned it, and a note says so. The result also serves as scikit-learn's `cv`.
+
+    Examples
+    --------
+    >>> data = Dataset(list(np.eye(4)[:, None]), labels=np.array(["a", "a", "b", "b"]))
+    >>> [data.labels[fold.test].tolist() for fold in make_folds(data)]
+    [['a', 'b'], ['a', 'b']]
+    """
+    if not isinstance(n_folds, Integral) or n_folds < 2:
+        raise InputError(f"n_folds (--folds) is a whole number, at least 2, but got {n_folds!r}.")
+    classes, codes = class_codes(data)
+    folds = deal_folds(codes, independent_units(data), n_folds, random_state)
+    tested = np.unique([code for fold in folds for code in np.unique(codes[fold.test])])
+    untested = np.delete(classes, tested.astype(np.int64)).tolist()
+    if untested:
+        names = ", ".join(map(repr, untested[:5])) + (" and more" if untested[5:] else "")
+        unit = "one distinct series" if data.groups is None else "one group or recording"
+        cause = (
+            f"{'class' if len(untested) == 1 else 'each of the classes'} {names} has only {unit}"
+        )
+        if len(tested) < 2:
+            raise TooFewToValidate(f"There is too little to cross-validate: {cause}.")
+        note(f"The figures leave out what cannot be both learned and tested: {cause}.")
+    return folds
+
+
+def class_codes(data: Dataset) -> tuple[Array, Integers]:
+    """Return the sorted classes, of which there must be two, and each series' position in them."""
+    if data.labels is None:
+        raise InputError(
+            "The series have no labels. Give them with --label COLUMN or --labels FILE (y in "
+            "Python), or put each class in a folder of its own."
+        )
+    classes, codes = _codes(data, data.labels, "label")
+    if len(classes) < 2:
+        raise InputError(f"There is only one class, {classes.tolist()[0]!r}: two are needed.")
+    return classes, codes
+
+
+def first_copies(data: Dataset) -> Integers:
+    """Return, for each series, the position of the first that has exactly its values."""
+    seen: dict[bytes, int] = {}
+    digests = (sha256(values + 0.0).digest() for values in data.series)  # -0.0 + 0.0 is 0.0.
+    return np.array([seen.setdefault(digest, index) for index, digest in enumerate(digests)])
+
+
+def independent_units(data: Dataset) -> Integers:
+    """Number the sets of series that are linked by a shared group or by being duplicates."""
+    links = [first_copies(data)]
+    if data.groups is not None:
+        _, groups = _codes(data, data.groups, "group")
+        links.append(np.unique(groups, return_index=True)[1][groups])
+    sources = np.tile(np.arange(len(data)), len(links))
+    graph = coo_array((np.ones(len(sources)), (sources, np.concatenate(links))), [len(data)] * 2)
+    return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int64)
+
+
+def deal_folds(
+    codes: Integers, units: Integers, n_folds: int, random_state: int | None
+) -> list[Fold]:
+    """Deal whole units, largest first, each to the fold that is shortest of its classes.
+
+    scikit-learn's `StratifiedGroupKFold` refuses small classes, and before 1.8 it lost its
+    stratification when it shuffled.
+    """
+    sizes = np.bincount(codes)
+    counts = np.zeros((units.max() + 1, len(sizes)))
+    np.add.at(counts, (units, codes), 1)
+    n_folds = min(n_folds, int(np.count_nonzero(counts, axis=0).max()))
+    shuffled = np.random.default_rng(random_state).permutation(len(counts))
+    # Any two series count a little as alike, so that ties go to the smallest fold.
+    weights = counts / sizes**2 + 0.5 / (len(codes) * sizes.max() ** 2)
+    held = np.zeros((n_folds, len(sizes)))
+    places = np.empty(len(counts), dtype=np.int64)
+    for unit in shuffled[np.argsort(-counts.sum(axis=1)[shuffled], kind="stable")]:
+        places[unit] = (held @ weights[unit]).argmin()
+        held[places[unit]] += counts[unit]
+
+    folds = []
+    for place in range(n_folds):
+        is_held, is_learned = places[units] == place, (held[place] < sizes)[codes]
+        folds.append(Fold(np.flatnonzero(~is_held), np.flatnonzero(is_held & is_learned)))
+    return [fold for fold in folds if len(fold.test)]
+
+
+def _codes(data: Dataset, values: Array, what: str) -> tuple[Array, Integers]:
+    try:
+        distinct, codes = np.unique(values, return_inverse=True)
+    except TypeError:
+        raise InputError(f"Some {what}s are missing, or they mix text with numbers.") from None
+    for index in np.flatnonzero(values != values):
+        raise InputError(f"The {what} of {data.mention(index)} is missing.")
+    return distinct, codes
