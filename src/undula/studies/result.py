@@ -1,0 +1,97 @@
+"""What a study returns: sections, each with a finding, a table and the data of its figures."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from undula.base.arrays import Array, Floats
+from undula.base.summary import Summary, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """Named curves, each a pair of x and y, with upright lines at the x of `marks`."""
+
+    title: str
+    x_label: str
+    y_label: str
+    curves: Mapping[str, tuple[Array, Array]]
+    marks: Sequence[float] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """Points in two or three dimensions, coloured by label and, if given, named."""
+
+    title: str
+    axes: Sequence[str]
+    points: Floats
+    labels: Array
+    names: Sequence[str] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Heatmap:
+    """A matrix, the name of each of its rows and columns, and what its values measure."""
+
+    title: str
+    measure: str
+    values: Array
+    rows: Sequence[str]
+    columns: Sequence[str]
+
+
+Figure = Lines | Scatter | Heatmap
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Section(Summary):
+    """One experiment of a study.
+
+    Attributes
+    ----------
+    title, finding : str
+        What was done, and what came of it in a sentence or two.
+    columns : Table
+        The measurements, which `table()` returns.
+    figures : sequence of Lines, Scatter or Heatmap
+        What a page should draw.
+    """
+
+    title: str
+    finding: str
+    columns: Table
+    figures: Sequence[Figure] = ()
+
+    def headline(self) -> str:
+        """State the finding."""
+        return self.finding
+
+    def table(self) -> Table:
+        """Return the measurements."""
+        return self.columns
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study(Summary):
+    """The experiments of one paper, repeated.
+
+    Attributes
+    ----------
+    title, setting : str
+        The paper's subject, and the data that the experiments ran on.
+    sections : mapping of str to Section
+        The experiments in order, under the short names that JSON output uses.
+    """
+
+    title: str
+    setting: str
+    sections: Mapping[str, Section]
+
+    def headline(self) -> str:
+        """Say what was studied, and on which data."""
+        return f"{self.title}. {self.setting}"
+
+    def table(self) -> Table:
+        """List each section's finding."""
+        findings = [section.finding for section in self.sections.values()]
+        return {"section": list(self.sections), "finding": findings}
