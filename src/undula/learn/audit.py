@@ -1,4 +1,4 @@
-"""The leak audit: can the labels be told from how the series were recorded, not what they hold?"""
+"""The leak audit: find labels that are given away by how series were recorded or split."""
 
 from dataclasses import dataclass
 

@@ -1,7 +1,6 @@
 """Split labelled series into folds that share no group and no duplicate."""
 
 from hashlib import sha256
-from numbers import Integral
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from undula.base.arrays import Array, Integers
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError, note
+from undula.base.parameters import check_count
 
 
 class Fold(NamedTuple):
@@ -36,8 +36,7 @@ def make_folds(data: Dataset, n_folds: int = 5, random_state: int | None = 0) ->
     >>> [data.labels[fold.test].tolist() for fold in make_folds(data)]
     [['a', 'b'], ['a', 'b']]
     """
-    if not isinstance(n_folds, Integral) or n_folds < 2:
-        raise InputError(f"n_folds (--folds) is a whole number, at least 2, but got {n_folds!r}.")
+    check_count("n_folds", n_folds, least=2)
     classes, codes = class_codes(data)
     folds = deal_folds(codes, independent_units(data), n_folds, random_state)
     tested = np.unique([code for fold in folds for code in np.unique(codes[fold.test])])

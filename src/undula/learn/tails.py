@@ -27,6 +27,12 @@ def trim_flat_tails(data: Dataset) -> Dataset:
     return cut_to(data, live_lengths(data))
 
 
+def common_length(data: Dataset) -> int:
+    """Return the shortest length without a tail, passing over a few strays far below the rest."""
+    lengths = live_lengths(data)
+    return int(lengths[lengths >= np.quantile(lengths, 0.01) / 2].min())
+
+
 def cut_to(data: Dataset, lengths: Integers) -> Dataset:
     """Keep the start of each series, and of its time stamps."""
     series = [
