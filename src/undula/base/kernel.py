@@ -48,8 +48,19 @@ def step(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     Python, which halves its compile time. It must not allocate arrays: it counts no references,
     because that would cost two atomic operations for each array that it is handed.
     """
+    return _compiled_step(function, forceinline=False)
+
+
+def inline_step(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile a `step` into each of its callers, for one so short that a call would outweigh it."""
+    return _compiled_step(function, forceinline=True)
+
+
+def _compiled_step(
+    function: Callable[Arguments, Result], **flags: Any
+) -> Callable[Arguments, Result]:
     compiler = numba.njit(
-        error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False
+        error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False, **flags
     )
     return cast(Callable[Arguments, Result], compiler(function))
 
