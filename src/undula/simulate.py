@@ -211,8 +211,8 @@ def _noise_in_blocks(
 ) -> tuple[Floats, Floats]:
     """Return white noise, and the number of each sample's block, counting from 1."""
     shape, _ = _grid(n_paths, n_steps, duration=1)
-    number = np.arange(n_steps) // check_count("block", block) + 1.0
-    return _generator(random_state).standard_normal(shape), number
+    number = np.arange(n_steps) // check_count("block", block) + 1
+    return _generator(random_state).standard_normal(shape), number.astype(np.float64)
 
 
 def _autoregressive(noise: Floats) -> Floats:
