@@ -10,3 +10,5 @@ from .io.model_file import save as save
 from .features.statistical import StatisticalFeatures as StatisticalFeatures
 from .features.topological import TopologicalFeatures as TopologicalFeatures
 from .io.read import read as read
+from .features.spectral import SpectralFeatures as SpectralFeatures
+from .features.wavelet import WaveletFeatures as WaveletFeatures

@@ -1,0 +1,41 @@
+"""Fourier coefficients and the power spectrum as a feature family."""
+
+from undula.base.arrays import Floats
+from undula.base.dataset import Dataset
+from undula.base.parameters import check_count
+from undula.classical.spectrum import describe_spectrum, spectrum_names
+from undula.features.transformer import ChannelTransformer
+
+
+class SpectralFeatures(ChannelTransformer):
+    """Each channel's first Fourier coefficients, and its power in 24 bands of frequency.
+
+    Any length gives the same columns. A constant channel gives its level, and zeros.
+
+    Parameters
+    ----------
+    n_harmonics : int
+        Keep the cosine and sine of 1, 2, ... `n_harmonics` cycles a series.
+    n_jobs : int or None
+        Threads to use; -1 means every core.
+
+    Examples
+    --------
+    >>> SpectralFeatures().fit_transform([[0, 1, 0, -1] * 10, [0, 1] * 50]).shape
+    (2, 46)
+    """
+
+    short_name = "spectral"
+
+    def __init__(self, n_harmonics: int = 8, *, n_jobs: int | None = -1) -> None:
+        self.n_harmonics = n_harmonics
+        self.n_jobs = n_jobs
+
+    def _learn(self, data: Dataset) -> None:
+        check_count("n_harmonics", self.n_harmonics, least=0)
+
+    def _channel_names(self) -> list[str]:
+        return spectrum_names(self.n_harmonics)
+
+    def _describe(self, values: Floats) -> Floats:
+        return describe_spectrum(values, self.n_harmonics)

@@ -1,0 +1,49 @@
+"""The discrete wavelet transform as a feature family."""
+
+import pywt
+
+from undula.base.arrays import Floats
+from undula.base.dataset import Dataset
+from undula.base.parameters import check_choice, check_count
+from undula.classical.wavelets import describe_wavelets, wavelet_names
+from undula.features.transformer import ChannelTransformer
+
+
+class WaveletFeatures(ChannelTransformer):
+    """How much of each channel lies at each scale, and how evenly it is spread over time.
+
+    Any length gives the same columns. A constant channel gives its level, and zeros.
+
+    Parameters
+    ----------
+    wavelet : str
+        A discrete wavelet of PyWavelets, such as "haar", "db4" or "sym8".
+    n_levels : int
+        Level j holds periods of 2^j to 2^(j + 1) samples.
+    n_jobs : int or None
+        Threads to use; -1 means every core.
+
+    Examples
+    --------
+    >>> WaveletFeatures().fit_transform([[0, 1, 0, -1] * 10, [0, 1] * 50]).shape
+    (2, 22)
+    """
+
+    short_name = "wavelet"
+
+    def __init__(
+        self, wavelet: str = "db2", n_levels: int = 10, *, n_jobs: int | None = -1
+    ) -> None:
+        self.wavelet = wavelet
+        self.n_levels = n_levels
+        self.n_jobs = n_jobs
+
+    def _learn(self, data: Dataset) -> None:
+        check_choice("wavelet", self.wavelet, pywt.wavelist(kind="discrete"))
+        check_count("n_levels", self.n_levels)
+
+    def _channel_names(self) -> list[str]:
+        return wavelet_names(self.n_levels)
+
+    def _describe(self, values: Floats) -> Floats:
+        return describe_wavelets(values, self.wavelet, self.n_levels)
