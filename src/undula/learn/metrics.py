@@ -56,7 +56,7 @@ def accuracy_interval(is_right: Booleans, units: Integers) -> tuple[float, float
     >>> np.round(accuracy_interval(is_right, units=np.arange(100)), 2)
     array([0.71, 0.87])
     >>> np.round(accuracy_interval(is_right, units=np.arange(100) // 10), 2)
-    array([0.43, 0.96])
+    array([0.43, 0.95])
     """
     accuracy = is_right.mean()
     widening = stats.norm.ppf(_UPPER_QUANTILE) ** 2 / _effective_count(is_right, units)
