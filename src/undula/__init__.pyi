@@ -12,3 +12,13 @@ from .features.topological import TopologicalFeatures as TopologicalFeatures
 from .io.read import read as read
 from .features.spectral import SpectralFeatures as SpectralFeatures
 from .features.wavelet import WaveletFeatures as WaveletFeatures
+from .detect.changes.find import find_changes as find_changes
+from .detect.changes.metrics import change_covering as change_covering
+from .detect.changes.metrics import change_f1 as change_f1
+from .features.qipf import QIPFFeatures as QIPFFeatures
+from .detect.anomalies.find import anomaly_scores as anomaly_scores
+from .detect.anomalies.find import find_anomalies as find_anomalies
+from .features.fisher_scores import FisherScores as FisherScores
+from .features.fisher_vectors import FisherVectors as FisherVectors
+from .features.peaks import PeakFeatures as PeakFeatures
+from .learn.classifier import Classifier as Classifier

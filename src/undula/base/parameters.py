@@ -5,6 +5,8 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
+import numpy as np
+
 from undula.base.errors import InputError
 
 Choice = TypeVar("Choice")
@@ -38,3 +40,13 @@ def check_choice(name: str, value: Choice, choices: Collection[Any]) -> Choice:
         known = ", ".join(map(str, choices))
         raise InputError(f"{name} cannot be {value!r}. Choose from: {known}.")
     return value
+
+
+def seeded(random_state: Any) -> np.random.Generator:
+    """Return the generator for a `random_state`: a whole number, a generator, or None."""
+    try:
+        return np.random.default_rng(random_state)
+    except (TypeError, ValueError):
+        raise InputError(
+            f"random_state (--seed) must be a whole number of at least 0, but is {random_state!r}."
+        ) from None

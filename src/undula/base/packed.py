@@ -1,0 +1,148 @@
+"""Lay series end to end, so that one call to a kernel serves a whole batch."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from undula.base.arrays import Floats, Integers, Singles
+from undula.base.kernel import kernel
+from undula.base.parallel import thread_count
+from undula.base.scaling import mean_and_deviation
+from undula.base.storable import storable
+
+# A batch's samples and features should stay in a core's own cache.
+_SAMPLES_PER_BATCH = 65_536
+_SERIES_PER_BATCH = 128
+# Further out than this a sample is simply "far", and its powers still fit a float32.
+_MOST_DEVIATIONS = 1e6
+
+
+class Packed(NamedTuple):
+    """Series end to end: number `i` is `values[:, bounds[i] : bounds[i + 1]]`."""
+
+    values: Singles
+    bounds: Integers
+
+    @property
+    def lengths(self) -> Integers:
+        """The number of samples in each series."""
+        return self.bounds[1:] - self.bounds[:-1]
+
+    def differences(self) -> "Packed":
+        """Return each sample less the one before; a series' first repeats its second."""
+        steps = np.empty_like(self.values)
+        np.subtract(self.values[:, 1:], self.values[:, :-1], out=steps[:, 1:])
+        firsts = self.bounds[:-1]
+        steps[:, firsts] = 0
+        steps[:, firsts] = steps[:, firsts + (self.lengths > 1)]
+        return Packed(steps, self.bounds)
+
+    def smoothed(self, width: int, lead: int) -> "Packed":
+        """Return the means of `width` samples, from `lead` before each; the ends repeat."""
+        means = np.empty_like(self.values)
+        for channel, out in zip(self.values, means, strict=True):
+            moving_means(channel, self.bounds, width, lead, 1, 0, out)
+        return Packed(means, self.bounds)
+
+
+@storable("standardiser")
+class Standardiser(NamedTuple):
+    """One mean and one standard deviation for each channel, over all the training series."""
+
+    means: Floats
+    deviations: Floats
+
+    @classmethod
+    def learn(cls, series: Sequence[Floats]) -> Self:
+        """Measure gap-free series. A constant channel is only centred."""
+        pooled = np.concatenate(series, axis=1)
+        means, deviations = np.array([mean_and_deviation(channel) for channel in pooled]).T
+        return cls(means.copy(), np.where(deviations > 0, deviations, 1.0))
+
+    def standardised(self, values: Floats) -> Floats:
+        """Return channels x time in standard units."""
+        with np.errstate(over="ignore"):
+            scaled = values - self.means[:, None]
+            scaled /= self.deviations[:, None]
+        return np.clip(scaled, -_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=scaled)
+
+    def each(self, series: Sequence[Floats]) -> list[Floats]:
+        """Standardise series in one pass, and return them apart."""
+        values = self.standardised(np.concatenate(series, axis=1))
+        bounds = pairwise(accumulate((one.shape[1] for one in series), initial=0))
+        return [np.ascontiguousarray(values[:, start:stop]) for start, stop in bounds]
+
+    def pack(self, series: Sequence[Floats]) -> Packed:
+        """Standardise series and lay them end to end."""
+        values = self.standardised(np.concatenate(series, axis=1))
+        bounds = np.cumsum([0] + [one.shape[1] for one in series], dtype=np.int64)
+        return Packed(np.ascontiguousarray(values, dtype=np.float32), bounds)
+
+
+def batches(series: Sequence[Floats], n_jobs: int | None) -> list[slice]:
+    """Cut a collection into runs that fit a core's cache, with enough of them for every thread.
+
+    Examples
+    --------
+    >>> batches([np.zeros((1, 40_000))] * 3, n_jobs=1)
+    [slice(0, 2, None), slice(2, 3, None)]
+    """
+    most = min(_SERIES_PER_BATCH, -(-len(series) // thread_count(n_jobs)))
+    runs, start, samples = [], 0, 0
+    for stop, values in enumerate(series, start=1):
+        samples += values.size
+        if samples >= _SAMPLES_PER_BATCH or stop - start == most or stop == len(series):
+            runs.append(slice(start, stop))
+            start, samples = stop, 0
+    return runs
+
+
+def spread_sample(series: Sequence[Floats], most_samples: int) -> list[Floats]:
+    """Return series from all through a collection: about `most_samples` in all, but 64 or more."""
+    share = most_samples / sum(values.shape[1] for values in series)
+    count = max(64, int(share * len(series)))
+    if count >= len(series):
+        return list(series)
+    # Not evenly spaced, which could keep step with classes that alternate.
+    chosen = np.random.default_rng(0).choice(len(series), count, replace=False)
+    return [series[index] for index in np.sort(chosen)]
+
+
+@kernel
+def moving_means(
+    values: Singles, bounds: Integers, width: int, lead: int, stride: int, margin: int, out: Singles
+) -> None:
+    """Write, for each series, the mean of `width` samples from `lead` before every `stride`-th.
+
+    A series' first and last samples stand in for those beyond its ends, and its first and last
+    means are repeated `margin` times. The sum runs in float64, where it does not drift.
+    """
+    share = 1.0 / width
+    written = 0
+    for series in range(len(bounds) - 1):
+        first, last = bounds[series], bounds[series + 1] - 1
+        written += margin
+        begun = written
+        if width == 1 and stride == 1:
+            for offset in range(last + 1 - first):
+                out[np.uint64(written + offset)] = values[np.uint64(first + offset)]
+            written += last + 1 - first
+        else:
+            running = 0.0
+            for sample in range(first - lead, first - lead + width):
+                running += values[min(max(sample, first), last)]
+            due = first
+            for sample in range(first, last + 1):
+                if sample == due:
+                    out[np.uint64(written)] = running * share
+                    written += 1
+                    due += stride
+                entering = values[np.uint64(min(sample - lead + width, last))]
+                leaving = values[np.uint64(max(sample - lead, first))]
+                running += np.float64(entering) - np.float64(leaving)
+        for offset in range(margin):
+            out[begun - 1 - offset] = out[begun]
+            out[written + offset] = out[written - 1]
+        written += margin

@@ -1,0 +1,78 @@
+"""Delay windows over packed series, described but never copied out."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from undula.base.arrays import Integers, Singles
+from undula.base.lane_maths import (
+    TILE,
+)
+from undula.base.packed import Packed, moving_means
+from undula.base.storable import storable
+
+
+class Windows(NamedTuple):
+    """Window `j` of series `i`, for `j < counts[i]`, is `signal[starts[i] + j + taps]`.
+
+    Neighbouring windows are neighbours in memory, so one load brings the same tap of 64 of them.
+    The signal ends in `TILE` spare values, for the last such load to run into.
+    """
+
+    signal: Singles
+    starts: Integers
+    counts: Integers
+    taps: Integers
+
+    @classmethod
+    def of_points(cls, points: Singles) -> "Windows":
+        """Treat coordinates x points as the windows of one series."""
+        size, count = points.shape
+        signal = np.concatenate([points.ravel(), np.zeros(TILE)], dtype=np.float32)
+        starts, counts = np.zeros(1, dtype=np.int64), np.full(1, count, dtype=np.int64)
+        return cls(signal, starts, counts, np.arange(size, dtype=np.int64) * count)
+
+    def sample(self, count: int, random: np.random.Generator) -> tuple[Singles, Singles]:
+        """Draw windows, each series weighing the same: taps x windows, and their places.
+
+        A place runs from -1/2 at the start of the series to 1/2 at its end.
+        """
+        count = min(count, int(self.counts.sum()))
+        # Even steps through the series laid side by side leave no stretch out by chance.
+        points = (np.arange(count) + random.random(count)) * (len(self.counts) / count)
+        series = np.minimum(points.astype(np.int64), len(self.counts) - 1)
+        counts = self.counts[series]
+        within = random.random(count) if count < len(self.counts) else points - series
+        window = np.minimum((within * counts).astype(np.int64), counts - 1)
+        values = self.signal[self.taps[:, None] + (self.starts[series] + window)]
+        return values, ((window + 0.5) / counts - 0.5).astype(np.float32)
+
+
+@storable("window-shape")
+class WindowShape(NamedTuple):
+    """Which samples a window reads.
+
+    It takes `length` values, `dilation` samples apart, from each of `channels`. A value is the
+    mean of `smoothing` samples. Windows begin every `stride` samples, which divides the dilation.
+    """
+
+    channels: list[int]
+    length: int
+    dilation: int
+    smoothing: int
+    stride: int
+
+    def over(self, packed: Packed) -> Windows:
+        """Lay the windows over series, whose ends repeat as far as a window reaches."""
+        spacing = self.dilation // self.stride
+        margin = self.length // 2 * spacing
+        counts = (packed.lengths + (self.stride - 1)) // self.stride
+        ends = np.cumsum(counts + 2 * margin)
+        row = int(ends[-1])
+        signal = np.empty(len(self.channels) * row + TILE, dtype=np.float32)
+        signal[-TILE:] = 0
+        layout = self.smoothing, self.smoothing // 2, self.stride, margin
+        for index, channel in enumerate(self.channels):
+            moving_means(packed.values[channel], packed.bounds, *layout, signal[index * row :])
+        taps = np.arange(len(self.channels))[:, None] * row + np.arange(self.length) * spacing
+        return Windows(signal, ends - counts - 2 * margin, counts, taps.ravel())

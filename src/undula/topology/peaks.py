@@ -1,0 +1,166 @@
+"""Fifty summaries of a signal's valleys and fifty of its peaks, straight from its extrema."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from undula.base.arrays import Integers, Singles
+from undula.base.kernel import kernel, step
+from undula.base.lane_maths import (
+    FOLDED,
+    TILE,
+    add_folded,
+    aligned_zeros,
+    is_positive,
+    smaller,
+    square_root,
+    take_folded,
+)
+from undula.base.lanes import filled, larger, load, store
+from undula.topology.sublevel import Pairing, cancel_inner_swings, pair_remaining
+
+LEVELS = 10
+LONGEST = 5
+CAPS = 7
+LEAST_CAP = 2.0**-5
+# Signals come at unit scale, where shorter bars are rounding errors on a flat stretch.
+LEAST_LIFETIME = 1e-4
+
+SUMMARY_NAMES = [
+    *("log_count", "log_total_lifetime", "entropy", "norm", "typical_lifetime"),
+    *("mean_birth", "mean_death", "midpoint_deviation"),
+    *(f"betti{level}" for level in range(LEVELS)),
+    *(f"tents{level}" for level in range(LEVELS)),
+    *(f"capped_count{cap}" for cap in range(CAPS)),
+    *(f"bar{rank}_{end}" for rank in range(LONGEST) for end in ("lifetime", "birth", "death")),
+]
+# Where each group of summaries begins. All before the longest bars come from sums over the bars.
+BETTI = 8
+TENTS = BETTI + LEVELS
+CAPPED = TENTS + LEVELS
+BARS = CAPPED + CAPS
+
+
+class _Bars(NamedTuple):
+    """One diagram's bars, with room to pad them to whole tiles, and partial sums over them."""
+
+    births: Singles
+    deaths: Singles
+    sums: Singles
+
+
+def peak_summaries(values: Singles, bounds: Integers, scale: float, levels: Singles) -> Singles:
+    """Summarise the sublevel diagrams of `values / scale` and of its negative.
+
+    The series lie end to end, between `bounds`. `levels` holds `LEVELS` heights, in rising order.
+    The result is series x 2 x `SUMMARY_NAMES`.
+    """
+    pairing = Pairing.for_length(int(np.diff(bounds).max()))
+    room = len(pairing.lows) + TILE
+    bars = _Bars(aligned_zeros(room), aligned_zeros(room), aligned_zeros(BARS * FOLDED))
+    summaries = np.zeros((len(bounds) - 1, 2, len(SUMMARY_NAMES)), dtype=np.float32)
+    _summarise(
+        values, bounds, 1 / scale, np.array([levels, -levels[::-1]]), pairing, bars, summaries
+    )
+    return summaries
+
+
+@kernel
+def _summarise(
+    values: Singles,
+    bounds: Integers,
+    gain: float,
+    levels: Singles,
+    pairing: Pairing,
+    bars: _Bars,
+    summaries: Singles,
+) -> None:
+    for series in range(len(bounds) - 1):
+        signal = values[bounds[series] : bounds[series + 1]]
+        inner, remaining = cancel_inner_swings(signal, pairing)
+        for side in range(2):
+            sign = 1.0 - 2.0 * side
+            paired = pair_remaining(signal, sign, inner, remaining, pairing)
+            count = _gather(signal, sign * gain, paired, pairing, bars)
+            if count:
+                _keep_longest(bars, count, summaries[series, side])
+                _add_up(bars, count, levels[side])
+                _finish(bars.sums, count, summaries[series, side])
+
+
+@step
+def _gather(signal: Singles, gain: float, paired: int, pairing: Pairing, bars: _Bars) -> int:
+    """List the bars that outlast rounding, padded with bars of no length, and count them."""
+    count, at = 0, np.uint64
+    for bar in range(paired):
+        one = signal[at(pairing.lows[bar])] * np.float32(gain)
+        other = signal[at(pairing.highs[bar])] * np.float32(gain)
+        bars.births[at(count)], bars.deaths[at(count)] = min(one, other), max(one, other)
+        count += abs(other - one) > np.float32(LEAST_LIFETIME)
+    store(bars.births, count, filled(np.float32(0.0), TILE))
+    store(bars.deaths, count, filled(np.float32(0.0), TILE))
+    return count
+
+
+@step
+def _keep_longest(bars: _Bars, count: int, summary: Singles) -> None:
+    """Insert bars by lifetime, last first, because the longest tend to be paired last."""
+    last = BARS + 3 * (LONGEST - 1)
+    for bar in range(count - 1, -1, -1):
+        birth, death = bars.births[np.uint64(bar)], bars.deaths[np.uint64(bar)]
+        # Quantised series have many equal lifetimes, which rounding alone must not reorder.
+        lifetime = death - birth - np.float32(LEAST_LIFETIME)
+        if lifetime > summary[last]:
+            slot = last
+            while slot > BARS and lifetime > summary[slot - 3]:
+                for field in range(slot, slot + 3):
+                    summary[field] = summary[field - 3]
+                slot -= 3
+            summary[slot], summary[slot + 1], summary[slot + 2] = death - birth, birth, death
+
+
+@step
+def _add_up(bars: _Bars, count: int, levels: Singles) -> None:
+    """Add each bar's term to the sum behind each summary."""
+    sums = bars.sums
+    # Measured from the last bar's midpoint, the spread of midpoints keeps its digits.
+    origin = (bars.births[count - 1] + bars.deaths[count - 1]) / 2
+    for first in range(0, count, TILE):
+        birth, death = load(bars.births, first, TILE), load(bars.deaths, first, TILE)
+        lifetime, midpoint = death - birth, (birth + death) * 0.5 - origin
+        add_folded(sums, 0, lifetime, 1.0)
+        add_folded(sums, 1, square_root(lifetime), 1.0)
+        add_folded(sums, 2, lifetime, lifetime)
+        add_folded(sums, 3, lifetime, birth)
+        add_folded(sums, 4, lifetime, midpoint)
+        add_folded(sums, 5, lifetime, midpoint * midpoint)
+        for level in range(LEVELS):
+            # A level is often a tied value of the signal itself, so it is lifted clear of that.
+            height = levels[level] + np.float32(LEAST_LIFETIME)
+            tent = larger(smaller(height - birth, death - height), 0.0)
+            add_folded(sums, BETTI + level, is_positive(tent), 1.0)
+            add_folded(sums, TENTS + level, tent, 1.0)
+        for cap in range(CAPS):
+            capped = smaller(lifetime * (1 / (LEAST_CAP * (1 << cap))), 1.0)
+            add_folded(sums, CAPPED + cap, capped, 1.0)
+
+
+@step
+def _finish(sums: Singles, count: int, summary: Singles) -> None:
+    total, roots = take_folded(sums, 0), take_folded(sums, 1)
+    squares, births = take_folded(sums, 2), take_folded(sums, 3)
+    midpoint = take_folded(sums, 4) / total
+    spread = take_folded(sums, 5) / total - midpoint * midpoint
+    summary[0] = math.log(1.0 + count)
+    summary[1] = math.log(1.0 + total)
+    summary[2] = math.log(
+        roots * roots / total
+    )  # Renyi's, of order 1/2: no logarithm for each bar.
+    summary[3] = math.sqrt(squares)
+    summary[4] = (roots / count) * (roots / count)
+    summary[5] = births / total
+    summary[6] = (births + squares) / total
+    summary[7] = math.sqrt(max(spread, np.float32(0)))
+    for index in range(BETTI, BARS):
+        summary[index] = math.sqrt(take_folded(sums, index))
