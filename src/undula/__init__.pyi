@@ -22,3 +22,7 @@ from .features.fisher_scores import FisherScores as FisherScores
 from .features.fisher_vectors import FisherVectors as FisherVectors
 from .features.peaks import PeakFeatures as PeakFeatures
 from .learn.classifier import Classifier as Classifier
+from .features.diagram_curves import BettiFeatures as BettiFeatures
+from .features.diagram_curves import LandscapeFeatures as LandscapeFeatures
+from .features.diagram_image import PersistenceImageFeatures as PersistenceImageFeatures
+from .learn.compare import compare as compare

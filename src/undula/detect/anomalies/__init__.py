@@ -1,0 +1,1 @@
+"""Find what is odd in a series."""

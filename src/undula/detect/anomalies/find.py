@@ -1,0 +1,141 @@
+"""Score a series for oddness, and report its odd stretches."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from undula.base.arrays import Floats
+from undula.base.convert import as_one_series, match_channels
+from undula.base.dataset import Dataset
+from undula.base.errors import InputError
+from undula.base.parameters import check_count, check_positive
+from undula.detect.anomalies.events import event_spans
+from undula.detect.anomalies.result import Anomalies, Anomaly
+from undula.detect.anomalies.scores import view_scores
+from undula.detect.anomalies.stuck import stuck_ratios
+from undula.detect.anomalies.views import LEAST_LENGTH
+from undula.detect.signal import note_gaps
+
+# A channel is named if it scores at least this share of the event's peak.
+_NAMED_SHARE = 0.5
+
+
+def anomaly_scores(x: Any, *, reference: Any = None, n_jobs: int | None = -1) -> Floats:
+    """Score how odd each sample of a series is, from 0 up. Plain noise stays below about 4.
+
+    Parameters
+    ----------
+    x : array-like, data frame or Dataset
+        One series: 1-D, or time x channels. NaN marks a gap, which scores 0.
+    reference : array-like, data frame or Dataset, optional
+        A known-good series with the same channels, which then defines what is usual. Without
+        one, whatever is common in `x` is usual.
+    n_jobs : int
+        Threads to use; -1 means every core.
+
+    Returns
+    -------
+    ndarray
+        One score for each sample: that of its oddest channel.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(size=1000)
+    >>> x[700] = 12
+    >>> int(anomaly_scores(x).argmax())
+    700
+    """
+    scores: Floats = _channel_scores(as_one_series(x), reference, n_jobs).max(axis=0)
+    return scores
+
+
+def find_anomalies(
+    x: Any,
+    *,
+    reference: Any = None,
+    top: int | None = None,
+    sensitivity: float = 1.0,
+    n_jobs: int | None = -1,
+) -> Anomalies:
+    """Find the odd stretches of a series. A clean series has none.
+
+    Parameters
+    ----------
+    x : array-like, data frame or Dataset
+        One series: 1-D, or time x channels. NaN marks a gap, which is never an anomaly.
+    reference : array-like, data frame or Dataset, optional
+        A known-good series with the same channels, which then defines what is usual.
+    top : int, optional
+        Return this many events, the highest, whether or not they pass the threshold.
+    sensitivity : float
+        Divides the threshold: 1.5 finds fainter events, and 0.5 only glaring ones.
+    n_jobs : int
+        Threads to use; -1 means every core.
+
+    Returns
+    -------
+    Anomalies
+        A sequence of events with `start`, `end`, `score` and `channels`, in order of time.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(0).normal(size=1000)
+    >>> x[400:450] = x[400]
+    >>> [(event.start, event.end) for event in find_anomalies(x)]
+    [(400, 450)]
+    """
+    check_positive("sensitivity", sensitivity)
+    if top is not None:
+        check_count("top", top)
+    data = as_one_series(x)
+    by_channel = _channel_scores(data, reference, n_jobs)
+    scores = by_channel.max(axis=0)
+    threshold = _threshold(by_channel.size) / sensitivity
+    seen = np.flatnonzero(~np.isnan(data.series[0]).all(axis=0))
+    spans = event_spans(scores, seen, threshold if top is None else 0.0)[:top]
+    events = []
+    for start, peak, end in sorted(spans.tolist()):
+        highest = by_channel[:, start:end].max(axis=1)
+        behind = np.argsort(-highest)[: np.sum(highest >= _NAMED_SHARE * scores[peak])].tolist()
+        channels = tuple(data.channels[number] if data.channels else number for number in behind)
+        events.append(Anomaly(start, end, peak, float(scores[peak]), channels))
+    return Anomalies(tuple(events), scores, threshold, data)
+
+
+def _threshold(size: int) -> float:
+    """Return a score that clean noise of `size` samples x channels seldom reaches."""
+    return 4.0 + 0.0 * math.log(size)
+
+
+def _channel_scores(data: Dataset, reference: Any, n_jobs: int | None) -> Floats:
+    """Return the scores of each channel, as channels x time."""
+    note_gaps(data, "an anomaly")
+    series = data.series[0]
+    references = [None] * len(series) if reference is None else _checked(reference, data)
+    least = LEAST_LENGTH if reference is None else 4
+    if series.shape[1] < least:
+        raise InputError(
+            f"Finding anomalies needs at least {least} samples, but there are {series.shape[1]}."
+        )
+    scores = np.empty(series.shape)
+    for channel, values, usual in zip(scores, series, references, strict=True):
+        ratios = stuck_ratios(values, usual)
+        stuck = np.log2(1 + ratios, where=ratios > 0.5, out=np.zeros(len(ratios)))
+        np.maximum(view_scores(values, usual, n_jobs), _threshold(series.size) * stuck, out=channel)
+    return scores
+
+
+def _checked(reference: Any, data: Dataset) -> Floats:
+    """Return a reference as channels x time, in the order of the channels of `data`."""
+    known = as_one_series(reference)
+    try:
+        series = match_channels(known, data.n_channels, data.channels).series[0]
+    except InputError:
+        ours, theirs = (one.channels or one.n_channels for one in (data, known))
+        raise InputError(
+            f"The reference needs the channels of the series, {ours}, but has {theirs}."
+        ) from None
+    if (count := (~np.isnan(series)).sum(axis=1).min()) < LEAST_LENGTH:
+        raise InputError(f"The reference needs at least {LEAST_LENGTH} samples, but has {count}.")
+    return series

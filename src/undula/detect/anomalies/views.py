@@ -1,0 +1,77 @@
+"""The ways of looking at a channel, and how far a window lies from the usual ones in each."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from undula.base.arrays import Booleans, Floats, Integers
+from undula.detect.windows import block_means, shapes, spread
+from undula.qipf.neighbours import Windows, nearest_by_group
+
+_WIDTHS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
+_WINDOWS_NEEDED = 8
+LEAST_LENGTH = _WIDTHS[0] * _WINDOWS_NEEDED
+
+_MOST_COORDINATES = 16
+_ROUGHNESS_COORDINATES = 4
+_CENTRES = 1024
+_GROUPS = 16
+_QUERIES_AT_ONCE = 4096
+# Below these shares of the channel's deviation and of its mean step, a window counts as flat.
+_FLAT_SHAPE = 0.05
+_FLAT_ROUGHNESS = 0.1
+
+
+class View(NamedTuple):
+    """Windows of one width: their values, their shape alone, or the size of their steps."""
+
+    width: int
+    aspect: Literal["values", "shape", "roughness"]
+
+
+class Channel(NamedTuple):
+    """A channel's values, the sizes of its steps, and its gaps."""
+
+    values: Floats
+    steps: Floats
+    missing: Booleans
+
+
+def views_for(length: int) -> list[View]:
+    """List the views of which a series of `length` samples holds enough windows."""
+    widths = [width for width in _WIDTHS if _WINDOWS_NEEDED * width <= length]
+    return [
+        *(View(width, "values") for width in widths),
+        *(View(width, "shape") for width in widths[1:]),
+        *(View(width, "roughness") for width in widths[2:]),
+    ]
+
+
+def centres_of(channel: Channel, starts: Integers, view: View) -> Windows:
+    """Return the sample of a channel's windows that stands for what is usual."""
+    return _windows(channel, spread(starts, _CENTRES), view)
+
+
+def distances(
+    channel: Channel, starts: Integers, view: View, centres: Windows, apart: int
+) -> Floats:
+    """Return each window's root mean square distance to its nearest centre in each group.
+
+    One like window can hide an anomaly from a single nearest neighbour, but only from one group.
+    """
+    squares = np.empty(len(starts))
+    groups = min(_GROUPS, len(centres.starts) // _WINDOWS_NEEDED)
+    for first in range(0, len(starts), _QUERIES_AT_ONCE):
+        span = slice(first, first + _QUERIES_AT_ONCE)
+        queries = _windows(channel, starts[span], view)
+        squares[span] = nearest_by_group(queries, centres, groups, apart).distances.mean(axis=0)
+    return np.sqrt(squares)
+
+
+def _windows(channel: Channel, starts: Integers, view: View) -> Windows:
+    if view.aspect == "roughness":
+        means = block_means(channel.steps, starts, view.width, _ROUGHNESS_COORDINATES)
+        return Windows(np.log((means + _FLAT_ROUGHNESS).astype(np.float32)), starts)
+    means = block_means(channel.values, starts, view.width, min(view.width, _MOST_COORDINATES))
+    vectors = shapes(means, _FLAT_SHAPE) if view.aspect == "shape" else means.astype(np.float32)
+    return Windows(vectors, starts)

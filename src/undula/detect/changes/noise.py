@@ -1,0 +1,112 @@
+"""Changes of mean, variance or autocorrelation: each segment is an autoregression of order two."""
+
+import math
+from functools import partial
+
+import numpy as np
+from scipy.special import ndtri
+
+from undula.base.arrays import Floats, Integers
+from undula.base.kernel import kernel, step
+from undula.detect.changes.scan import Model, block_length, running_sums
+from undula.detect.signal import Signal
+
+_LEAST_LENGTH = 20
+_SEGMENT_PENALTY = 5.0
+# By chance alone, the four parameters of one more channel gain four on average.
+_CHANNEL_PENALTY = 6.0
+# Added to each segment's variance, as a share of the whole series', so that a calm or flat
+# stretch cannot gain without limit.
+_VARIANCE_FLOOR = 0.05
+# Keeps a fit defined where the lags are constant or proportional. Normal scores have unit scale.
+_RIDGE = 1e-6
+
+
+def noise_model(signal: Signal, period: int = 0) -> Model:
+    """Price a segment by its likelihood. With a `period`, a segment holds two cycles or more."""
+    block = block_length(signal.values.shape)
+    blocks = -(-signal.length // block)
+    sums = np.empty((len(signal.values), blocks + 1, 10))
+    for number, (channel, missing) in enumerate(zip(*signal, strict=True)):
+        known = np.flatnonzero(~missing)
+        sums[number] = _lagged_sums(normal_scores(channel[known]), known, block, blocks)
+    whole = np.array([0]), np.array([blocks])
+    floors = np.array(
+        [
+            math.exp(_costs(one[None], np.array([_RIDGE]), 0, *whole)[0] / max(1, one[-1, 0]))
+            for one in sums
+        ]
+    )
+    least = -(-max(_LEAST_LENGTH, 2 * period) // block)
+    penalty = _SEGMENT_PENALTY * math.log(max(2, sums[:, -1, 0].max()))
+    penalty = penalty * _redundancy(signal.values) + _CHANNEL_PENALTY * (len(sums) - 1)
+    # The part of a cycle that a segment holds beyond its whole ones gains in step with the period.
+    penalty *= max(1, period / 100)
+    cost = partial(_costs, sums, _VARIANCE_FLOOR * floors, least)
+    return Model(cost, penalty, least, blocks, block)
+
+
+def normal_scores(values: Floats) -> Floats:
+    """Replace values by the normal quantiles of their ranks, which ties share.
+
+    Examples
+    --------
+    >>> normal_scores(np.array([5.0, 1e9, 5.0, -3.0])).round(2)
+    array([ 0.  ,  1.15,  0.  , -1.15])
+    """
+    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
+    scores: Floats = ndtri((counts.cumsum() - counts / 2) / len(values))[level]
+    return scores
+
+
+def _lagged_sums(scores: Floats, known: Integers, block: int, blocks: int) -> Floats:
+    """Sum the products of 1, a value's two lags and itself, unless the lags reach across a gap."""
+    spans = known[2:] - known[:-2]
+    usual = np.flatnonzero(spans <= (np.median(spans) if len(spans) else 0))
+    columns = [np.ones(len(usual)), scores[usual], scores[usual + 1], scores[usual + 2]]
+    terms = (left * right for first, left in enumerate(columns) for right in columns[first:])
+    return running_sums(terms, known[usual + 2] // block, blocks)
+
+
+def _redundancy(values: Floats) -> float:
+    """Return how many times over the channels repeat one another, and so any chance gain."""
+    steps = np.diff(values, axis=1, prepend=values[:, :1])
+    steps /= np.maximum(np.linalg.norm(steps, axis=1, keepdims=True), np.finfo(float).tiny)
+    return max(1.0, float(((steps @ steps.T) ** 2).sum(axis=1).max()))
+
+
+@kernel
+def _costs(sums: Floats, floors: Floats, least: int, starts: Integers, ends: Integers) -> Floats:
+    costs = np.empty(len(starts))
+    for index in range(len(starts)):
+        start, end = starts[index], ends[index]
+        total = np.inf
+        if end - start >= least:
+            total = 0.0
+            for channel in range(len(sums)):
+                count = sums[channel, end, 0] - sums[channel, start, 0]
+                if count > 0:
+                    variance = _residual_variance(sums[channel, start], sums[channel, end], count)
+                    total += count * math.log(variance + floors[channel])
+        costs[index] = total
+    return costs
+
+
+@step
+def _residual_variance(before: Floats, after: Floats, count: float) -> float:
+    """Regress a value on its far and near lags, by eliminating one after the other."""
+    share = 1 / count
+    far = (after[1] - before[1]) * share
+    near = (after[2] - before[2]) * share
+    value = (after[3] - before[3]) * share
+    far_far = (after[4] - before[4]) * share - far * far + _RIDGE
+    far_near = (after[5] - before[5]) * share - far * near
+    far_value = (after[6] - before[6]) * share - far * value
+    near_near = (after[7] - before[7]) * share - near * near + _RIDGE
+    near_value = (after[8] - before[8]) * share - near * value
+    value_value = (after[9] - before[9]) * share - value * value
+
+    near_near -= far_near * far_near / far_far
+    near_value -= far_near * far_value / far_far
+    value_value -= far_value * far_value / far_far
+    return abs(float(value_value - near_value * near_value / near_near))
