@@ -26,3 +26,4 @@ from .features.diagram_curves import BettiFeatures as BettiFeatures
 from .features.diagram_curves import LandscapeFeatures as LandscapeFeatures
 from .features.diagram_image import PersistenceImageFeatures as PersistenceImageFeatures
 from .learn.compare import compare as compare
+from .learn.evaluate import evaluate as evaluate

@@ -62,7 +62,7 @@ def as_one_series(x: Any) -> Dataset:
     names, times = None, None
     if is_frame(x):
         x, names, times = frame_columns(x)
-    values = _numbers(x, "the series")
+    values = as_numbers(x, "the series")
     if values.ndim not in (1, 2):
         raise InputError(
             f"One series is 1-D or time x channels, but this has shape {values.shape}."
@@ -126,7 +126,7 @@ def _cases(X: Any) -> list[Any]:
 def _case(data: Dataset, index: int) -> Floats:
     """Check one series and return it as channels x time."""
     name = data.mention(index)
-    values = _numbers(data.series[index], name)
+    values = as_numbers(data.series[index], name)
     if values.ndim not in (1, 2) or not values.size:
         raise InputError(f"Expected samples or channels x time, but {name} is {values.shape}.")
     values = np.require(values.reshape(-1, values.shape[-1]), requirements=["C", "W", "A"])
@@ -153,7 +153,8 @@ def _array(values: Any, name: str) -> Array:
         raise InputError(f"The rows of {name} differ in length.") from error
 
 
-def _numbers(values: Any, name: str) -> Floats:
+def as_numbers(values: Any, name: str) -> Floats:
+    """Return anything array-like as float64, calling it `name` in errors."""
     array = _array(values, name)
     if array.dtype.kind == "c":
         raise InputError(f"Complex data not supported, but {name} is complex.")

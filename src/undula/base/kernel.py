@@ -2,7 +2,7 @@
 
 Kernels are serial and release the GIL; `parallel_map` spreads them over threads. (numba's own
 `parallel=True` aborts under fork and under threads.) They check no bounds, so the Python function
-that calls one fixes dtypes, order and shapes first.
+that calls one fixes dtypes, order and shapes first. numba cannot type `:=` in them.
 """
 
 from collections.abc import Callable

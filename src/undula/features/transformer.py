@@ -111,7 +111,7 @@ class ChannelTransformer(SeriesTransformer):
 
     def _describe_all(self, data: Dataset) -> Array:
         def describe(channel: Floats) -> Floats:
-            with np.errstate(over="ignore"):  # `_transform` reports it, naming the series.
+            with np.errstate(over="ignore", invalid="ignore"):  # `_transform` reports overflow.
                 return self._describe(channel)
 
         channels = [channel for values in data.series for channel in values]

@@ -14,3 +14,5 @@ from undula.topology.vectors import landscape as landscape
 from undula.topology.vectors import persistence_image as persistence_image
 from undula.topology.vietoris_rips.diagrams import rips as rips
 from undula.topology.sublevel import sublevel as sublevel
+from undula.topology.sliding import sliding_features as sliding_features
+from undula.topology.voids import voids as voids

@@ -1,0 +1,175 @@
+"""Yield, in order, the edges that touch a cocycle's active vertices.
+
+Only the edges up to a *horizon* are queued. When they run out, the horizon moves on and every
+active vertex is scanned again. The step doubles each time, and is cut back whenever one vertex
+would queue too many, so a small loop costs its own size at any scale.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from undula.base.arrays import Floats, Integers
+from undula.base.kernel import inline_step, step
+from undula.base.lanes import filled, lowest_bit, store, where
+from undula.topology.cloud import (
+    BLOCK,
+    GROUP,
+    WHOLE_BLOCK,
+    Cloud,
+    box_distances,
+    distances,
+    first_bits,
+)
+from undula.topology.vietoris_rips.cocycle import (
+    END_GROUP,
+    FIRST_GROUP,
+    VERTEX,
+    Cocycle,
+    has_marks,
+    return_row,
+)
+from undula.topology.vietoris_rips.edges import (
+    LAST_PAIR,
+    Edge,
+    EdgeQueue,
+    earlier,
+    empty_queue,
+    pair_of,
+    push,
+    queued,
+    room,
+)
+
+# The entries of `Frontier.window`.
+_HORIZON, _STEP = range(2)
+
+_FIRST_STEP = 0.25
+"""As a share of the birth edge's squared length."""
+_FEWEST_EDGES, _MOST_EDGES = 8, 64
+"""How many edges one scan may queue: more as the cocycle grows, because rescans then cost more."""
+
+
+class Frontier(NamedTuple):
+    """The edges between the one being visited and the horizon."""
+
+    queue: EdgeQueue
+    window: Floats
+    scanned: Integers
+    """The bit set of the vertices whose edges are queued."""
+    shell_lengths: Floats
+    shell_vertices: Integers
+    """The edges that one scan has found, before they are queued."""
+
+
+def empty_frontier(cloud: Cloud, capacity: int) -> Frontier:
+    """Make a frontier that can queue `capacity` edges."""
+    return Frontier(
+        queue=empty_queue(capacity),
+        window=np.empty(2),
+        scanned=np.empty(len(cloud.blocks), np.int64),
+        shell_lengths=np.empty(cloud.size + BLOCK),
+        shell_vertices=np.empty(cloud.size, np.int64),
+    )
+
+
+@inline_step
+def open_window(frontier: Frontier, length: float, step_size: float) -> None:
+    """Forget all queued edges, and set the horizon one step past `length`."""
+    frontier.window[_HORIZON], frontier.window[_STEP] = length + step_size, step_size
+    frontier.queue.pairs[0] = 0
+    for block in range(len(frontier.scanned)):
+        frontier.scanned[block] = 0
+
+
+@inline_step
+def start_at(frontier: Frontier, birth: Edge) -> None:
+    """Open the first window of a new cocycle."""
+    open_window(frontier, birth.length, max(birth.length * _FIRST_STEP, 1e-300))
+
+
+@inline_step
+def refill(cloud: Cloud, cocycle: Cocycle, frontier: Frontier) -> bool:
+    """Move the horizon on until a queued edge is within it. Return False if out of room."""
+    queue, window = frontier.queue, frontier.window
+    while not queued(queue) or queue.lengths[1] > window[_HORIZON]:
+        since = Edge(window[_HORIZON], LAST_PAIR)
+        open_window(frontier, since.length, 2 * window[_STEP])
+        for place in range(cocycle.pool[0], 0, -1):
+            row = cocycle.pool[place]
+            if not has_marks(cocycle, row):  # Adding another cocycle has cancelled them.
+                return_row(cocycle, place)
+            elif not scan(cloud, cocycle, frontier, row, since):
+                return False
+    return True
+
+
+@step
+def scan(cloud: Cloud, cocycle: Cocycle, frontier: Frontier, row: int, since: Edge) -> bool:
+    """Set a row's ball to its edges before `since`, and queue the rest up to the horizon.
+
+    Return False if the queue has no room.
+    """
+    vertex, ball = cocycle.rows[row, VERTEX], cocycle.balls[row]
+    horizon = frontier.window[_HORIZON]
+    frontier.scanned[vertex // BLOCK] |= 1 << (vertex % BLOCK)
+    first_group, end_group, count = len(cloud.boxes), 0, 0
+    for group in range(len(cloud.boxes)):
+        near, far = box_distances(cloud, vertex, group)
+        reached, inside = near <= horizon, far < since.length
+        store(ball, group * GROUP, where(inside, filled(np.int64(WHOLE_BLOCK), GROUP), 0))
+        if reached:
+            first_group, end_group = min(first_group, group), group + 1
+        crossed = reached & ~inside
+        while crossed:
+            lane = lowest_bit(crossed)
+            crossed ^= 1 << lane
+            block = group * GROUP + lane
+            lengths = distances(cloud, vertex, block)
+            ball[block] = earlier(lengths, vertex, block, since)
+            # An edge to a vertex that has been scanned is in the queue already.
+            shell = (lengths <= horizon) & ~ball[block] & ~frontier.scanned[block]
+            if shell:
+                store(frontier.shell_lengths, count, lengths)
+                count = _pack_shell(frontier, count, block, shell)
+    ball[vertex // BLOCK] &= ~(1 << (vertex % BLOCK))
+    last_block = len(cloud.blocks) - 1
+    ball[last_block] &= first_bits(cloud.size - last_block * BLOCK)
+    cocycle.rows[row, FIRST_GROUP], cocycle.rows[row, END_GROUP] = first_group, end_group
+
+    allowed = min(_FEWEST_EDGES + cocycle.pool[0], _MOST_EDGES)
+    if count > allowed:
+        horizon = _draw_horizon_in(frontier, count, allowed, since.length)
+    if count > room(frontier.queue):
+        return False
+    for index in range(count):
+        if frontier.shell_lengths[index] <= horizon:
+            pair = pair_of(vertex, frontier.shell_vertices[index])
+            push(frontier.queue, frontier.shell_lengths[index], pair)
+    return True
+
+
+@inline_step
+def _pack_shell(frontier: Frontier, count: int, block: int, shell: int) -> int:
+    """Of a block's lengths, stored from `count` on, keep those in `shell`. Count all kept."""
+    start = count
+    while shell:
+        lane = lowest_bit(shell)
+        shell ^= 1 << lane
+        frontier.shell_lengths[count] = frontier.shell_lengths[start + lane]
+        frontier.shell_vertices[count] = block * BLOCK + lane
+        count += 1
+    return count
+
+
+@inline_step
+def _draw_horizon_in(frontier: Frontier, count: int, allowed: int, length: float) -> float:
+    """Lower the horizon to keep about half the allowed edges of the shell, and at least one."""
+    shortest, longest = np.inf, 0.0
+    for index in range(count):
+        shortest = min(shortest, frontier.shell_lengths[index])
+        longest = max(longest, frontier.shell_lengths[index])
+    horizon = shortest + (longest - shortest) * (allowed / (2 * count))
+    frontier.window[_HORIZON] = horizon
+    frontier.window[_STEP] = max(horizon - length, frontier.window[_STEP] / 4) / 2
+    return horizon

@@ -1,0 +1,162 @@
+"""Find the relative neighbourhood graph: the edges whose lune is empty.
+
+Any other edge arrives together with a triangle that fills it, so only these can join two
+components or open a loop. There are O(n) of them in a fixed dimension.
+
+Each vertex looks among the vertices before it. The nearest one left is a *witness*: it strikes out
+every vertex, and every whole box, that has it in its lune with the centre. The witnesses are the
+only candidates for neighbours, and each then has its lune checked in full.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from undula.base.arrays import Floats, Integers
+from undula.base.kernel import inline_step, kernel, step
+from undula.base.lanes import filled, larger, least, load, lowest_bit, store, where
+from undula.topology.cloud import (
+    BLOCK,
+    GROUP,
+    Cloud,
+    box_distances,
+    box_sides,
+    coordinate,
+    distances,
+    first_bits,
+)
+from undula.topology.vietoris_rips.edges import (
+    Edge,
+    EdgeQueue,
+    earlier,
+    empty_queue,
+    pair_of,
+    push,
+    room,
+)
+
+# A box is struck out only by a margin far above rounding error; within it, points decide.
+_MARGIN = 1 - 2.0**-40
+_FIRST_EDGES_PER_VERTEX = 16
+
+
+class _Search(NamedTuple):
+    """The state of the search around one centre."""
+
+    witnesses: Integers
+    lengths: Floats
+    """From the centre to each witness."""
+    boxes_left: Floats
+    """From the centre to each box, or infinity once the box is searched or struck out."""
+
+
+def neighbourhood_graph(cloud: Cloud) -> EdgeQueue:
+    """Return the edges with an empty lune, in a queue."""
+    search = _Search(
+        np.empty(cloud.size, np.int64), np.empty(cloud.size), np.empty(len(cloud.boxes) * GROUP)
+    )
+    capacity = _FIRST_EDGES_PER_VERTEX * cloud.size
+    while not _queue_neighbours(cloud, search, graph := empty_queue(capacity)):
+        capacity *= 8
+    return graph
+
+
+@kernel
+def _queue_neighbours(cloud: Cloud, search: _Search, graph: EdgeQueue) -> bool:
+    """Fill `graph`, and tell whether it had room."""
+    for centre in range(1, cloud.size):
+        count = _find_witnesses(cloud, centre, search)
+        if count > room(graph):
+            return False
+        for index in range(count):
+            other = search.witnesses[index]
+            edge = Edge(search.lengths[index], pair_of(centre, other))
+            if _lune_is_empty(cloud, centre, other, edge):
+                push(graph, edge.length, edge.pair)
+    return True
+
+
+@inline_step
+def _find_witnesses(cloud: Cloud, centre: int, search: _Search) -> int:
+    """Search the blocks up to the centre's own, nearest first, and count the witnesses found."""
+    block = centre // BLOCK
+    n_groups = (block + GROUP - 1) // GROUP
+    for group in range(n_groups):
+        near, _ = box_distances(cloud, centre, group)
+        before = first_bits(block - group * GROUP)
+        store(search.boxes_left, group * GROUP, where(before, near, np.inf))
+
+    count = 0
+    while block >= 0:
+        lengths = distances(cloud, centre, block)
+        left = first_bits(centre - block * BLOCK)
+        index = 0
+        while left:
+            if index == count:
+                length = least(where(left, lengths, np.inf))
+                lane = lowest_bit(left & (lengths == length))
+                left ^= 1 << lane
+                search.witnesses[count], search.lengths[count] = block * BLOCK + lane, length
+                _strike_boxes(cloud, centre, block * BLOCK + lane, length, search, n_groups)
+                count += 1
+            # The witness precedes the centre, so its edges win ties against the centre's.
+            witness = search.witnesses[index]
+            edge = Edge(search.lengths[index], pair_of(centre, witness))
+            closer_to_witness = distances(cloud, witness, block) <= lengths
+            left &= ~closer_to_witness | earlier(lengths, centre, block, edge)
+            index += 1
+        block = _take_nearest_box(search, n_groups)
+    return count
+
+
+@inline_step
+def _strike_boxes(
+    cloud: Cloud, centre: int, witness: int, length: float, search: _Search, n_groups: int
+) -> None:
+    """Strike out the boxes that lie beyond the witness, wholly on its side of the bisector."""
+    for group in range(n_groups):
+        near = load(search.boxes_left, group * GROUP, GROUP)
+        beyond = (near > length) & (near < np.inf)
+        if not beyond:
+            continue
+        # At most, how much farther from the witness than from the centre a place in the box is.
+        excess = filled(0.0, GROUP)
+        for axis in range(cloud.boxes.shape[1]):
+            lows, highs = box_sides(cloud, group, axis)
+            here, there = coordinate(cloud, centre, axis), coordinate(cloud, witness, axis)
+            excess += larger(
+                (lows - there) * (lows - there) - (lows - here) * (lows - here) * _MARGIN,
+                (highs - there) * (highs - there) - (highs - here) * (highs - here) * _MARGIN,
+            )
+        store(search.boxes_left, group * GROUP, where(~(beyond & (excess < 0.0)), near, np.inf))
+
+
+@inline_step
+def _take_nearest_box(search: _Search, n_groups: int) -> int:
+    """Return the nearest block still to be searched, or -1."""
+    block, shortest = -1, np.inf
+    for group in range(n_groups):
+        near = load(search.boxes_left, group * GROUP, GROUP)
+        if near < shortest:
+            shortest = least(near)
+            block = group * GROUP + lowest_bit(near == shortest)
+    if block >= 0:
+        search.boxes_left[block] = np.inf
+    return block
+
+
+@step
+def _lune_is_empty(cloud: Cloud, one: int, other: int, edge: Edge) -> bool:
+    for group in range(len(cloud.boxes)):
+        blocks = box_distances(cloud, one, group)[0] <= edge.length
+        if blocks:
+            blocks &= box_distances(cloud, other, group)[0] <= edge.length
+        while blocks:
+            lane = lowest_bit(blocks)
+            blocks ^= 1 << lane
+            block = group * GROUP + lane
+            # Neither end is in the lune: it is joined to the other by this edge, not before it.
+            ball = earlier(distances(cloud, one, block), one, block, edge)
+            if ball and ball & earlier(distances(cloud, other, block), other, block, edge):
+                return False
+    return True
