@@ -1,0 +1,180 @@
+"""Eleven statistics of a series, as Kats 0.2.0 defines them. Variances divide by n."""
+
+import math
+
+import numpy as np
+
+from undula.base.arrays import Floats, Integers
+from undula.base.kernel import kernel, step, vector_kernel
+from undula.base.scaling import power_of_two_scale
+
+NAMES = [
+    "mean",
+    "var",
+    "entropy",
+    "lumpiness",
+    "stability",
+    "hurst",
+    "std1st_der",
+    "linearity",
+    "binarize_mean",
+    "unitroot_kpss",
+    "histogram_mode",
+]
+
+_BLOCK_LENGTH = 20
+_LAG_LIMIT = 30
+_BINS = 10
+_ROUNDING = 8 * float(np.finfo(np.float64).eps)
+"""Variation below this share of the largest magnitude is rounding error, and counts as none."""
+
+
+def statistics(values: Floats) -> Floats:
+    """Return the statistics in `NAMES` of gap-free 1-D values."""
+    scale = power_of_two_scale(values)
+    scaled = values / scale
+    centred = scaled - scaled[0]  # First, so that a constant comes out as exact zeros.
+    shift = centred.sum() / len(values)
+    centred -= shift
+    blocks = np.empty((2, len(values) // _BLOCK_LENGTH + 1))
+    variance, lumpiness, stability, hurst, slope, linearity, above, kpss = _moments(centred, blocks)
+    return np.array(
+        [
+            (scaled[0] + shift) * scale,
+            variance * scale * scale,
+            _spectral_entropy(centred),
+            lumpiness * scale * scale * scale * scale,
+            stability * scale * scale,
+            hurst,
+            slope * scale,
+            linearity,
+            above,
+            kpss,
+            _histogram_mode(scaled, np.zeros(_BINS, np.int64)) * scale,
+        ]
+    )
+
+
+def _spectral_entropy(centred: Floats) -> float:
+    power = np.square(np.abs(np.fft.rfft(centred)))
+    power[1 : (len(centred) + 1) // 2] *= 2  # One-sided: these frequencies have a mirror image.
+    present = power[power > 0]
+    if len(present) < 2:
+        return 0.0
+    total = present.sum()
+    return float((math.log(total) - present @ np.log(present) / total) / math.log(len(power)))
+
+
+@vector_kernel
+def _moments(centred: Floats, blocks: Floats) -> tuple[float, ...]:
+    count = len(centred)
+    variance = _mean_and_variance(centred)[1]
+
+    # Near-equal blocks, the longer ones first.
+    length, n_longer = divmod(count, blocks.shape[1])
+    for block in range(blocks.shape[1]):
+        start = block * length + min(block, n_longer)
+        stop = start + length + (block < n_longer)
+        blocks[0, block], blocks[1, block] = _mean_and_variance(centred[start:stop])
+    stability, lumpiness = _mean_and_variance(blocks[0])[1], _mean_and_variance(blocks[1])[1]
+
+    above, covariance = 0, 0.0
+    for time in range(count):
+        above += centred[time] > 0
+        covariance += centred[time] * (time - (count - 1) / 2)
+    covariance /= count
+    trend = covariance / ((float(count) ** 2 - 1) / 12) if count > 1 else 0.0
+    linearity = trend * covariance / variance if variance else 0.0
+
+    hurst, slope, kpss = _hurst(centred), _slope_deviation(centred), _kpss(centred, trend)
+    return variance, lumpiness, stability, hurst, slope, linearity, above / count, kpss
+
+
+@step
+def _mean_and_variance(values: Floats) -> tuple[float, float]:
+    total, squares = 0.0, 0.0
+    for time in range(len(values)):
+        total += values[time]
+    mean = total / len(values)
+    for time in range(len(values)):
+        squares += (values[time] - mean) ** 2
+    return mean, squares / len(values)
+
+
+@step
+def _difference_moments(values: Floats, lag: int) -> tuple[float, float]:
+    """Return the mean of x[t + lag] - x[t], and its sum of squares about that mean."""
+    later, total, squares = values[lag:], 0.0, 0.0
+    for time in range(len(later)):
+        total += later[time] - values[time]
+    mean = total / max(1, len(later))
+    for time in range(len(later)):
+        squares += (later[time] - values[time] - mean) ** 2
+    return mean, squares
+
+
+@step
+def _hurst(values: Floats) -> float:
+    """Regress the log deviation of differences on the log lag, over the lags where they vary."""
+    count, sum_x, sum_y, sum_xx, sum_xy = 0, 0.0, 0.0, 0.0, 0.0
+    for lag in range(2, min(_LAG_LIMIT, len(values) - 1)):
+        variance = _difference_moments(values, lag)[1] / (len(values) - lag)
+        if variance > _ROUNDING**2:
+            x, y = math.log(lag), math.log(variance) / 2
+            count, sum_x, sum_y = count + 1, sum_x + x, sum_y + y
+            sum_xx, sum_xy = sum_xx + x * x, sum_xy + x * y
+    if count < 2:
+        return 0.0
+    return (count * sum_xy - sum_x * sum_y) / (count * sum_xx - sum_x * sum_x)
+
+
+@step
+def _slope_deviation(values: Floats) -> float:
+    """Return the deviation of the central differences, which are one-sided at the two ends."""
+    count = len(values)
+    if count < 2:
+        return 0.0
+    inner_mean, inner_squares = _difference_moments(values, min(2, count))
+    inner_mean, inner_squares = inner_mean / 2, inner_squares / 4
+    first, last = values[1] - values[0], values[count - 1] - values[count - 2]
+    mean = (inner_mean * (count - 2) + first + last) / count
+    squares = inner_squares + (count - 2) * (inner_mean - mean) ** 2
+    return math.sqrt((squares + (first - mean) ** 2 + (last - mean) ** 2) / count)
+
+
+@step
+def _kpss(centred: Floats, trend: float) -> float:
+    """Return the KPSS statistic about a linear trend, with one lag."""
+    count = len(centred)
+    running, running_squares, squares, products, previous = 0.0, 0.0, 0.0, 0.0, 0.0
+    for time in range(count):
+        residual = centred[time] - trend * (time - (count - 1) / 2)
+        running += residual
+        running_squares += running * running
+        squares += residual * residual
+        products += residual * previous
+        previous = residual
+    if squares <= count * _ROUNDING**2:
+        return 0.0
+    return running_squares / (count * (squares + products))
+
+
+@kernel
+def _histogram_mode(values: Floats, counts: Integers) -> float:
+    low, high = np.inf, -np.inf
+    for value in values:
+        low, high = min(low, value), max(high, value)
+    if low == high:
+        return low
+    width = (high - low) / _BINS
+    for value in values:
+        index = min(int((value - low) / width), _BINS - 1)
+        # Quantised values sit on the edges, where the edges as rounded must decide.
+        index -= value < index * width + low
+        index += index < _BINS - 1 and value >= (index + 1) * width + low
+        counts[index] += 1
+    fullest = 0
+    for index in range(_BINS):
+        if counts[index] > counts[fullest]:
+            fullest = index
+    return fullest * width + low
