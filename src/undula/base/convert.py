@@ -99,8 +99,8 @@ def match_channels(data: Dataset, count: int, names: list[str] | None) -> Datase
 
 def _cases(X: Any) -> list[Any]:
     """Split a collection into its series, which are yet to be checked."""
-    if is_frame(X):
-        X, _, _ = frame_columns(X)
+    if is_frame(X):  # A table has a series in each row, and a lone column one in each cell.
+        X = frame_columns(X)[0] if len(X.shape) == 2 else list(X)
     if not isinstance(X, list | tuple):
         X = _array(X, "the input")
         if X.ndim == 0:

@@ -49,4 +49,5 @@ def distinct(points: Floats) -> Floats:
     if (ordered[1:] != ordered[:-1]).all():
         return points
     points = points[np.argsort(places)]
-    return points[np.concatenate([[True], (points[1:] != points[:-1]).any(axis=1)])]
+    repeats = np.flatnonzero((points[1:] == points[:-1]).all(axis=1))
+    return np.delete(points, repeats, axis=0)
