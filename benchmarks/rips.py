@@ -1,0 +1,130 @@
+"""Time Rips persistence, and the features built on it, beside the peers on one thread.
+
+python benchmarks/rips.py workload [PEER ...]   the topology paper's 50 Cauchy paths
+python benchmarks/rips.py shapes DATA           five kinds of series, in two sizes and dimensions
+python benchmarks/rips.py growth [POINTS ...]   time and memory on long Wiener paths
+"""
+
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from measure import print_header, print_row, timed
+
+import undula
+from undula.topology import choose_delay, choose_dimension, embed, rips
+
+
+def redzed(points):
+    import redzed_tda
+
+    return redzed_tda.rips(redzed_tda.pairwise_distances(points), maxdim=1)[1]
+
+
+def gudhi(points):
+    from gudhi.sklearn import RipsPersistence
+
+    return RipsPersistence(1, homology_coeff_field=2).fit_transform([points])[0]
+
+
+def giotto(points):
+    from gph import ripser_parallel
+
+    return ripser_parallel(points, maxdim=1, n_threads=1)["dgms"][1]
+
+
+def ripser(points):
+    import ripser
+
+    return ripser.ripser(points, maxdim=1)["dgms"][1]
+
+
+def ours(points):
+    return rips(points)[1]
+
+
+PEERS = {"redzed-tda": redzed, "gudhi": gudhi, "giotto-ph": giotto, "ripser": ripser}
+
+
+def time_each(function, inputs, repeats):
+    """Time a function over the inputs, after one call that imports and compiles."""
+    function(inputs[0][:100])
+    return timed(lambda: [function(each) for each in inputs], repeats=repeats)
+
+
+def disagreement(diagrams, others):
+    """Return the largest relative difference in total lifetime, to show that the work is equal."""
+    totals = np.array([[np.diff(bars).sum() for bars in each] for each in (diagrams, others)])
+    return f"{np.max(np.ptp(totals, axis=0) / totals.max(axis=0)):.0e}"
+
+
+def workload(*peers):
+    import pycatch22
+
+    rng = np.random.default_rng(0)
+    paths = [undula.simulate.cauchy(1, n, random_state=rng)[0] for n in rng.integers(500, 1501, 50)]
+    clouds = [embed(path, 4, 12) for path in paths]
+    seconds, diagrams = time_each(ours, clouds, repeats=3)
+    print_header("H0 and H1", "CPU seconds", "Times undula's", "Disagreement")
+    print_row("undula", seconds, 1, "")
+    for name in peers or PEERS:
+        theirs, others = time_each(PEERS[name], clouds, repeats=3 if name == "redzed-tda" else 1)
+        print_row(name, theirs, f"{theirs / seconds:,.0f}", disagreement(diagrams, others))
+
+    delays = [choose_delay(path) for path in paths]
+    chosen = [embed(x, choose_dimension(x, lag), lag) for x, lag in zip(paths, delays, strict=True)]
+    rivals = {
+        undula.TopologicalFeatures: ("redzed-tda, the same clouds' diagrams alone", redzed, chosen),
+        undula.StatisticalFeatures: ("pycatch22", pycatch22.catch22_all, [list(x) for x in paths]),
+    }
+    print()
+    print_header("Family", "CPU seconds", "Peer", "CPU seconds", "Times undula's")
+    for family, (name, peer, inputs) in rivals.items():
+        seconds, _ = timed(family(n_jobs=1).fit_transform, paths, repeats=4)
+        theirs, _ = time_each(peer, inputs, repeats=3)
+        print_row(family.__name__, f"{seconds:.4f}", name, theirs, f"{theirs / seconds:.0f}")
+
+
+def shapes(data):
+    rng = np.random.default_rng(0)
+    noise = rng.normal(size=4097)
+    series = {
+        "Wiener": noise.cumsum(),
+        "White noise": noise,
+        "Noisy sine": np.sin(2 * np.pi * np.arange(4097) / 31) + 0.2 * noise,
+        "Quantised Wiener": noise.cumsum().round(),
+        "Quantised noise": (2 * noise).round(),
+        "EEG": np.loadtxt(Path(data, "eeg/Z/Z001.txt")),
+    }
+    print_header(
+        "Series", "Points", "Axes", "undula, ms", "redzed-tda, ms", "Ratio", "Disagreement"
+    )
+    for name, values in series.items():
+        for size, dimension in (500, 3), (500, 8), (4000, 3), (4000, 8):
+            clouds, repeats = [embed(values, dimension, 8)[:size]], 5 if size < 1000 else 2
+            seconds, diagrams = time_each(ours, clouds, repeats)
+            theirs, others = time_each(redzed, clouds, repeats)
+            times = [f"{1000 * seconds:.1f}", f"{1000 * theirs:.1f}", f"{theirs / seconds:.1f}"]
+            print_row(name, size, dimension, *times, disagreement(diagrams, others))
+
+
+def growth(*sizes):
+    print_header("Points", "CPU seconds", "Peak memory of the process, MB", "Loops")
+    for size in sizes or (1000, 5000, 10_000, 20_000, 50_000, 100_000):
+        subprocess.run([sys.executable, __file__, "one_wiener_path", str(size)], check=True)
+
+
+def one_wiener_path(size):
+    cloud = embed(undula.simulate.wiener(1, int(size) + 16)[0], 3, 8)
+    seconds, [bars] = time_each(ours, [cloud], repeats=1)
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    print_row(f"{len(cloud):,}", seconds, megabytes, f"{len(bars):,}")
+
+
+if __name__ == "__main__":
+    commands = {each.__name__: each for each in (workload, shapes, growth, one_wiener_path)}
+    if len(sys.argv) < 2 or sys.argv[1] not in commands:
+        sys.exit(__doc__)
+    commands[sys.argv[1]](*sys.argv[2:])
