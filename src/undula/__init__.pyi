@@ -27,3 +27,5 @@ from .features.diagram_curves import LandscapeFeatures as LandscapeFeatures
 from .features.diagram_image import PersistenceImageFeatures as PersistenceImageFeatures
 from .learn.compare import compare as compare
 from .learn.evaluate import evaluate as evaluate
+from .io.long_frame import from_long as from_long
+from .learn.clusterer import Clusterer as Clusterer

@@ -29,7 +29,9 @@ class Dataset:
     notes : list of str
         What was guessed, skipped or mended in reading.
     layout : str or None
-        How the file was laid out; "wide" means a column for each series.
+        How the input was laid out; "wide" means a column for each series.
+    starts : ndarray or None
+        For the columns of a wide table, the row at which each series begins.
 
     Examples
     --------
@@ -48,6 +50,7 @@ class Dataset:
     times: list[Array] | None = None
     notes: list[str] = field(default_factory=list)
     layout: str | None = None
+    starts: Array | None = None
 
     def __len__(self) -> int:
         return len(self.series)
@@ -89,4 +92,28 @@ class Dataset:
             groups=None if self.groups is None else self.groups[chosen],
             names=None if self.names is None else [self.names[index] for index in chosen],
             times=None if self.times is None else [self.times[index] for index in chosen],
+            starts=None if self.starts is None else self.starts[chosen],
         )
+
+    def side_by_side(self) -> "Dataset":
+        """Return series of one channel as the channels of one series, each from its own start.
+
+        Examples
+        --------
+        >>> columns = Dataset([np.ones((1, 3)), np.ones((1, 1))], starts=np.array([0, 1]))
+        >>> columns.side_by_side().series
+        [array([[ 1.,  1.,  1.], [nan,  1., nan]])]
+        """
+        starts = np.zeros(len(self), np.int64) if self.starts is None else self.starts
+        spans = list(map(slice, starts, starts + self.lengths))
+        values = np.full((len(self), max(span.stop for span in spans)), np.nan)
+        for channel, span, series in zip(values, spans, self.series, strict=True):
+            channel[span] = series[0]
+        times = None
+        if self.times:
+            dtype = self.times[0].dtype if self.times[0].dtype.kind == "M" else np.float64
+            # Rows that no series covers have no stamp.
+            times = [np.full(values.shape[1], None, dtype)]
+            for span, stamps in zip(spans, self.times, strict=True):
+                times[0][span] = stamps
+        return Dataset([values], channels=self.names, times=times, notes=self.notes)

@@ -1,4 +1,26 @@
 """The most that undula takes. Past these it refuses at once, before memory runs out."""
 
+from undula.base.errors import InputError
+
 MAX_SAMPLES_PER_SERIES = 100_000_000
 MAX_SERIES = 10_000_000
+
+MAX_VALUES = 1_000_000_000  # In one file, or in all the windows cut from an input.
+MAX_ROWS = 100_000_000
+MAX_COLUMNS = 1_000_000
+MAX_TEXT_BYTES = 4_000_000_000
+MAX_SHEET_CELLS = 50_000_000
+MAX_WORKBOOK_BYTES = 2_000_000_000  # Unpacked.
+
+
+def check_limit(count: int, limit: int, what: str) -> None:
+    """Refuse `count` things, named in the plural by `what`, if they are more than `limit`.
+
+    Examples
+    --------
+    >>> check_limit(2_000, 1_000, "rows")
+    Traceback (most recent call last):
+    undula.base.errors.InputError: There are 2,000 rows, past the limit of 1,000.
+    """
+    if count > limit:
+        raise InputError(f"There are {count:,} {what}, past the limit of {limit:,}.")

@@ -1,0 +1,18 @@
+"""Turn whatever a format's library raises on a damaged file into one clear refusal."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from undula.base.errors import InputError
+
+
+@contextmanager
+def refusing_damage(what: str) -> Iterator[None]:
+    """Within the block, a failure means that the file is not a sound `what`."""
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, MemoryError, PermissionError, SystemExit):
+        raise
+    except BaseException as error:  # A panic in a Rust library is not an Exception.
+        cause = str(error).partition("\n")[0][:200] or type(error).__name__
+        raise InputError(f"This is not a readable {what}: {cause.rstrip('.')}.") from error

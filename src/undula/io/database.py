@@ -1,0 +1,35 @@
+"""Run DuckDB queries that reach no network and take no name of a user's for a pattern."""
+
+import glob
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+@contextmanager
+def database() -> Iterator["DuckDBPyConnection"]:
+    """Yield a connection of the caller's own."""
+    import duckdb  # Only here, since most small files are read without it.
+
+    settings = {
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "temp_directory": "",  # Otherwise it may spill into the working folder.
+    }
+    with duckdb.connect(config=dict(settings)) as connection:
+        connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
+        yield connection
+
+
+def literal(text: str) -> str:
+    """Write text as an SQL string."""
+    return "'" + text.replace("'", "''") + "'"
+
+
+def path_literal(path: Path) -> str:
+    """Write a path as an SQL string that matches that file alone, even if it is `r[1].csv`."""
+    return literal(glob.escape(str(path.resolve())))

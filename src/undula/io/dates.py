@@ -1,0 +1,215 @@
+"""Work out how a column's dates are spelled. DuckDB then parses them."""
+
+import re
+from collections.abc import Iterable
+from datetime import date
+
+import numpy as np
+
+from undula.base.arrays import Array
+from undula.base.errors import InputError
+from undula.io.database import database, literal
+
+ORDERS = {"day-first": "dmy", "month-first": "mdy", "year-first": "ymd"}
+STAMP = np.dtype("datetime64[us]")
+
+_MONTHS = "january february march april may june july august september october november december"
+_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
+_WORD_CODES = {
+    **dict.fromkeys(_MONTHS.split(), "%B"),
+    **dict.fromkeys(_WEEKDAYS.split(), "%A"),
+    **{month[:3]: "%b" for month in _MONTHS.split()},
+    **{weekday[:3]: "%a" for weekday in _WEEKDAYS.split()},
+    "sept": "%bt",
+    **{word: None for word in ("st", "nd", "rd", "th", "q", "m", "w")},
+}
+_CLOCK = (
+    r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:(?P<mark>[.,:])(?P<part>\d{1,9}))?)?"
+    r"(?P<half> ?[AaPp][Mm])?"
+)
+CLOCK = re.compile(_CLOCK, re.ASCII)
+_STAMP = re.compile(
+    rf"(?P<day>[\w ,./-]{{4,40}}?)(?:(?P<gap>T|,? +|_){_CLOCK}"
+    r"(?P<zone> ?[A-Z]{1,5}| ?)(?P<offset>[-+]\d\d(?::?\d\d)?)?(?P<year> \d{4})?)?",
+    re.ASCII,
+)
+_SAMPLE = 200
+# One reading wins over another if the other's longest step is this many times more out of line.
+_CLEARLY_UNEVEN = 8
+
+
+def looks_like_date(text: str) -> bool:
+    """Tell whether a cell is spelled as a date, with or without a time of day.
+
+    Examples
+    --------
+    >>> [looks_like_date(text) for text in ("Aug 17, 2023", "2020Q1", "9.10.23 05:00", "1.5")]
+    [True, True, True, False]
+    """
+    return date_pattern(text, "dmy") is not None
+
+
+def date_pattern(text: str, order: str) -> str | None:
+    """Return the strptime pattern of a cell, taking `order` where the cell leaves it open.
+
+    Examples
+    --------
+    >>> date_pattern("11/05/19 02:00:00 PM", "mdy")
+    '%m/%d/%y %I:%M:%S %p'
+    """
+    match = _STAMP.fullmatch(text)
+    day = match and _day_pattern(match["day"], order, bool(match["hour"]), bool(match["year"]))
+    if not match or not day or not match["hour"]:
+        return day or None
+    clock = "%I:%M" if match["half"] else "%H:%M"
+    if match["second"]:
+        clock += ":%S" + (f"{match['mark']}%n" if match["part"] else "")
+    if match["half"]:
+        clock += match["half"][:-2] + "%p"
+    ending = match["zone"] + ("%z" if match["offset"] else "") + (" %Y" if match["year"] else "")
+    return day + match["gap"] + clock + ending
+
+
+def patterns_of(cells: Iterable[str], order: str) -> list[str]:
+    """Return the patterns that some cells have, leaving out those of cells that are no dates."""
+    return list(dict.fromkeys(filter(None, (date_pattern(cell, order) for cell in cells))))
+
+
+def parsing_sql(column: str, patterns: list[str]) -> str:
+    """Return the SQL that turns a text column into UTC or zoneless stamps, and NULL if it fails."""
+    attempts = []
+    for pattern in patterns:
+        parsed = f"try_strptime({column}, {literal(pattern)})"
+        stamp = f"make_timestamp(epoch_us({parsed}))"
+        if "Q%m" in pattern.upper().replace("%M", "%m"):  # The quarter was parsed as a month.
+            stamp += f" + to_months(2 * month({parsed})::INTEGER - 2)"
+        attempts.append(stamp)
+    return f"coalesce({', '.join(attempts)}, NULL::TIMESTAMP)"
+
+
+def parse_dates(cells: Array, date_format: str | None, notes: list[str]) -> Array:
+    """Return text cells as time stamps, with NaT for those that are not dates."""
+    if date_format and date_format not in ORDERS:
+        return _parsed(cells, [date_format])
+    sample = _spread(cells)
+    orders = [date_format] if date_format else _possible_orders(sample)
+    readings = {name: _parsed_in_order(cells, ORDERS[name]) for name in orders}
+    name = _best_reading(readings, sample)
+    if len(orders) > 1:
+        notes.append(f"Read dates such as {sample[0]!r} {name} (--date-format).")
+    if any("%z" in pattern for pattern in patterns_of(sample, "dmy")):
+        notes.append("Converted time stamps that have an offset to UTC.")
+    return readings[name]
+
+
+def _day_pattern(text: str, order: str, has_clock: bool, year_follows: bool) -> str | None:
+    numbers, words = re.findall(r"\d+", text), re.findall(r"[a-z]+", text.lower())
+    if not set(words) <= _WORD_CODES.keys():
+        return None
+    named = any(_WORD_CODES[word] in ("%b", "%B", "%bt") for word in words)
+    sizes = "".join("s" if len(number) < 3 else str(len(number)) for number in numbers)
+    if named:
+        short = "d" if year_follows else "y" if text[0].isalpha() and not has_clock else None
+        parts = {"s4": "dY", "4s": "Yd", "ss": "dy", "4": "Y", "s": short}.get(sizes)
+    elif len(sizes) == 3:
+        known_year = order.replace("y", "") + "Y"
+        parts = {"4ss": "Ymd", "ss4": known_year, "sss": order}.get(sizes)
+    elif "w" in words:
+        parts = {"4s": "GV"}.get(sizes)
+    elif sizes == "8" and has_clock:
+        return "%Y%m%d"
+    else:
+        parts = None if "." in text or "," in text else {"4s": "Ym", "s4": "mY"}.get(sizes)
+    if not parts or ("y" in parts and len(numbers[parts.index("y")]) != 2):
+        return None
+    codes = iter(parts)
+
+    def code(token: re.Match[str]) -> str:
+        if token[0].isdigit():
+            return "%" + next(codes)
+        return _WORD_CODES[token[0].lower()] or token[0]
+
+    return re.sub(r"\d+|[A-Za-z]+", code, text)
+
+
+def _spread(cells: Array) -> list[str]:
+    filled = cells[cells != ""]
+    return list(filled[:: max(1, len(filled) // _SAMPLE)])
+
+
+def _possible_orders(sample: list[str]) -> list[str]:
+    """Return the orders that give different patterns. Nobody writes month.day.year with points."""
+    found: dict[tuple[str, ...], str] = {}
+    for name, order in ORDERS.items():
+        patterns = tuple(patterns_of(sample, order))
+        if not (found and (not patterns or patterns[0].startswith("%m.%d"))):
+            found.setdefault(patterns, name)
+    if any("%y" not in pattern for patterns in found for pattern in patterns[:1]):
+        return [name for name in found.values() if name != "year-first"]
+    return list(found.values())
+
+
+def _parsed_in_order(cells: Array, order: str) -> Array:
+    patterns = patterns_of(_spread(cells), order)
+    stamps = _parsed(cells, patterns)
+    # The sample may have missed a rare spelling, such as a stamp with no fraction of a second.
+    while later := [
+        pattern
+        for pattern in patterns_of(_spread(cells[np.isnat(stamps)]), order)
+        if pattern not in patterns and len(patterns) < _SAMPLE
+    ]:
+        patterns += later
+        stamps[np.isnat(stamps)] = _parsed(cells[np.isnat(stamps)], later)
+    if any("%y" in pattern for pattern in patterns):
+        # strptime puts the years 00 to 68 in this century, where 55 is surely 1955.
+        late = stamps > np.datetime64(str(date.today().year + 10))
+        months = stamps[late].astype("datetime64[M]")
+        stamps[late] = (months - np.timedelta64(100, "Y")) + (stamps[late] - months)
+    return stamps
+
+
+def _parsed(cells: Array, patterns: list[str]) -> Array:
+    import duckdb
+
+    if not patterns:
+        return np.full(len(cells), "NaT", STAMP)
+    with database() as connection:
+        connection.register("cells", {"cell": np.ascontiguousarray(cells)})
+        query = f"SELECT {parsing_sql('cell::VARCHAR', patterns)} AS stamp FROM cells"
+        try:
+            stamps = connection.execute(query).fetchnumpy()["stamp"]
+        except duckdb.Error as error:
+            raise InputError(
+                f"Cannot read dates as {patterns[0]!r}. --date-format is {', '.join(ORDERS)}, "
+                "or a pattern such as %d/%m/%Y."
+            ) from error
+    return np.array(np.ma.filled(stamps, np.datetime64("NaT", "us")), STAMP)
+
+
+def _best_reading(readings: dict[str, Array], sample: list[str]) -> str:
+    """Choose the order that makes dates of the most cells, or else clearly the most even steps."""
+    failures = {name: int(np.isnat(stamps).sum()) for name, stamps in readings.items()}
+    names = [name for name in readings if failures[name] == min(failures.values())]
+    if len(names) == 1 or np.isnat(readings[names[0]]).all():
+        return names[0]
+    steps = {name: _steps(readings[name]) for name in names}
+    if "year-first" in names:  # Days taken for years stretch a series over decades.
+        if all(steps["year-first"].sum() < steps[name].sum() / 40 for name in names[:-1]):
+            return "year-first"
+        names.pop()
+    if all(np.array_equal(readings[name], readings[names[0]], equal_nan=True) for name in names):
+        return names[0]
+    unevenness = {name: steps[name].max() / np.median(steps[name]) for name in names}
+    best, other = sorted(names, key=lambda name: unevenness[name])
+    if unevenness[other] >= _CLEARLY_UNEVEN * unevenness[best]:
+        return best
+    raise InputError(
+        f"Dates such as {sample[-1]!r} can be read day first or month first. Say which with "
+        "--date-format day-first or --date-format month-first."
+    )
+
+
+def _steps(stamps: Array) -> Array:
+    """Return the days from each distinct stamp to the next."""
+    days = np.unique(stamps[~np.isnat(stamps)].astype(np.int64)) / 86_400e6
+    return np.diff(days) if len(days) > 1 else np.ones(1)

@@ -1,0 +1,47 @@
+"""Read one file, of any format."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from undula.base.dataset import Dataset
+from undula.base.errors import InputError
+from undula.io.binary import ARRAY_SUFFIXES, SOUND_SUFFIXES, read_array, read_sound
+from undula.io.options import Options
+from undula.io.tables.layout import read_table
+from undula.io.tables.load import load_table, read_text
+from undula.io.ts_file import read_ts
+
+_UCR_NAME = re.compile(r".+_(TRAIN|TEST)(\.(tsv|txt))?", re.IGNORECASE)
+_PACKED_SUFFIXES = {".zip", ".gz", ".bz2", ".xz", ".7z", ".tar", ".npz", ".zst"}
+
+
+def read_file(path: Path, options: Options, whole: bool) -> Dataset:
+    """Return a file's series. If `whole`, a table's columns are the channels of one."""
+    suffix = path.suffix.lower()
+    with blaming(path):
+        if not path.is_file():
+            raise InputError("This is not a plain file." if path.exists() else "No such file.")
+        if suffix in _PACKED_SUFFIXES:
+            raise InputError("This is an archive: unpack it first.")
+        if suffix in SOUND_SUFFIXES:
+            return read_sound(path)
+        if suffix in ARRAY_SUFFIXES:
+            return read_array(path, options, whole)
+        if suffix == ".ts":
+            return read_ts(read_text(path))
+        table = load_table(path, options)
+        is_ucr = len(table.columns) > 2 and bool(_UCR_NAME.fullmatch(path.name))
+        return read_table(table, options, whole, is_ucr)
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Put a file's name before the message of any refusal within the block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error.__cause__
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from error

@@ -1,0 +1,185 @@
+"""Read a folder: a file is a series, or a part of a collection, and a subfolder is a class."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from undula.base.arrays import Array
+from undula.base.convert import match_channels
+from undula.base.dataset import Dataset
+from undula.base.errors import InputError
+from undula.base.limits import MAX_SERIES, check_limit
+from undula.base.progress import observer
+from undula.io.binary import matched_sounds
+from undula.io.files import blaming, read_file
+from undula.io.names import listing, natural_order
+from undula.io.options import Options
+
+_STRAY_NAME = re.compile(
+    r"[.~].*|_(SUCCESS|.*metadata|.*\.json)|thumbs\.db"
+    r"|(read_?me|licen[cs]e|copying|changelog|citation|notes?|description|info|sha\d*sums|md5sums)"
+    r"(\.\w+)?|(labels?|metadata|annotations?|classes)\.\w+"
+    r"|.*\.(md|rst|pdf|docx?|rtf|html?|png|jpe?g|gif|svg|py|m|r|sh|ipynb|json|ya?ml|toml|ini|xml"
+    r"|bak|crc|zip|undula)",
+    re.IGNORECASE,
+)
+_SPLITS = {"train", "training", "test", "testing", "val", "valid", "validation"}
+
+
+def series_files(folder: Path, labels: Path | None = None) -> list[Path]:
+    """Return the files of a folder that hold series, in the order in which they are read."""
+    return _sorted_out(folder, labels)[0]
+
+
+def read_folder(folder: Path, options: Options, files: Sequence[Path] | None = None) -> Dataset:
+    """Return the series of all a folder's files, or of some, end to end."""
+    notes = []
+    if files is None:
+        files, strays = _sorted_out(folder, options.labels)
+        if strays:
+            skipped = [stray.relative_to(folder).as_posix() for stray in strays]
+            hint = " To use a file of labels, name it with --labels." * (
+                "label" in "".join(skipped)
+            )
+            notes.append(f"Skipped {listing(skipped)}.{hint}")
+        if len(files) == 1 and files[0].parent == folder:
+            only = read_file(files[0], options, whole=False)
+            if len(only) > 1:
+                return replace(only, notes=notes + only.notes)
+    if not files:
+        raise InputError(f"{folder} holds no files of series.")
+    parts = []
+    with observer().task("Reading", len(files)) as advance:
+        for file in files:
+            part = read_file(file, options, whole=True)
+            parts.append(_placed(part, file.relative_to(folder), options))
+            advance(1)
+    if all(part.layout == "sound" and part.lengths[0] > 1 for part in parts):
+        parts = matched_sounds(parts, notes)
+    return _joined(parts, files, notes)
+
+
+def _sorted_out(folder: Path, labels: Path | None) -> tuple[list[Path], list[Path]]:
+    """Return the files that hold series, and the strays."""
+    files, strays = [], []
+    seen = set()
+    for parent, children, names in os.walk(folder, followlinks=True, onerror=_refuse):
+        if (real := Path(parent).resolve()) in seen:  # A link back to a folder above.
+            children.clear()
+            continue
+        seen.add(real)
+        children[:] = sorted(name for name in children if not name.startswith((".", "__")))
+        strays += [Path(parent, name) for name in names if _STRAY_NAME.fullmatch(name)]
+        files += [Path(parent, name) for name in names if not _STRAY_NAME.fullmatch(name)]
+        check_limit(len(files), MAX_SERIES, "files")
+    if labels:
+        files = [file for file in files if file.name != labels.name or not file.samefile(labels)]
+        strays = [stray for stray in strays if stray.name != labels.name]
+    if any(file.parent != folder for file in files):
+        loose = [file for file in files if file.parent == folder]
+        if 2 * len(loose) > len(files):
+            raise InputError(
+                f"{folder} has files both in it and in its subfolders. Put each in the folder of "
+                "its class, or none."
+            )
+        strays += loose
+        files = [file for file in files if file.parent != folder]
+    tops = {file.relative_to(folder).parts[0] for file in files if file.parent != folder}
+    if tops and {name.casefold() for name in tops} <= _SPLITS:
+        raise InputError(f"{folder} holds the splits {listing(sorted(tops))}: name one of them.")
+    return sorted(files, key=_path_order), sorted(strays)
+
+
+def _refuse(error: OSError) -> None:
+    raise InputError(f"{error.filename}: {error.strerror}.") from error
+
+
+def _path_order(path: Path) -> list[list[str]]:
+    return [natural_order(part) for part in path.parts]
+
+
+def _placed(part: Dataset, place: Path, options: Options) -> Dataset:
+    """Name a file's series after it, and label them by its folder."""
+    file, folders = place.as_posix(), place.parts[:-1]
+    labels, groups, names = part.labels, part.groups, part.names
+    if labels is None and folders:
+        labels = np.full(len(part), folders[0])
+    if part.layout in ("channels", "wide", "sound", "array") or (len(part) == 1 and not names):
+        inner = names or [str(index) for index in range(len(part))]
+        names = [file] if len(part) == 1 else [f"{file}/{name}" for name in inner]
+        if groups is None and part.layout == "channels" and part.labels is not None:
+            groups = np.full(len(part), file)  # Its stretches are of one recording.
+    elif names is None:
+        names = [f"{file}/{index}" for index in range(len(part))]
+    if groups is None and len(folders) > 1 and options.group != "none":
+        groups = np.full(len(part), folders[1])
+        part.notes.append("Took the folders within each class for groups (--group none).")
+    return replace(part, labels=labels, groups=groups, names=names)
+
+
+def _joined(parts: list[Dataset], files: Sequence[Path], notes: list[str]) -> Dataset:
+    first = next((part for part in parts if part.channels), parts[0])
+    for position, part in enumerate(parts):
+        with blaming(files[position]):
+            parts[position] = _with_channels_of(first, part)
+    names = [name for part in parts for name in part.names or []]
+    if len(set(names)) < len(names):
+        names = _told_apart(parts, files, notes)
+    # Notes that differ only in their figures or examples are said once.
+    examples: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for note in (note for part in parts for note in part.notes):
+        counts[examples.setdefault(re.sub(r"'[^']*\d[^']*'|\d[\d,.:\- ]*", "", note), note)] += 1
+    for note, count in counts.items():
+        notes.append(
+            f"In {count:,} of {len(parts):,} files, such as: {note}" if len(parts) > 1 else note
+        )
+    timed = [part.times for part in parts if part.times]
+    is_timed = len(timed) == len(parts) and len({t[0].dtype.kind == "M" for t in timed}) == 1
+    return Dataset(
+        [values for part in parts for values in part.series],
+        labels=_end_to_end([part.labels for part in parts], files, "labels"),
+        groups=_end_to_end([part.groups for part in parts], files, "groups"),
+        names=names,
+        channels=first.channels,
+        times=[stamps for times in timed for stamps in times] if is_timed else None,
+        notes=notes,
+        layout="folder",
+    )
+
+
+def _with_channels_of(first: Dataset, part: Dataset) -> Dataset:
+    try:
+        return match_channels(part, first.n_channels, first.channels)
+    except InputError:
+        own, usual = (
+            listing(one.channels) if one.channels else one.n_channels for one in (part, first)
+        )
+        raise InputError(
+            f"Its channels ({own}) are not those of {first.mention(0)} ({usual}). Choose some "
+            "that every file has with --columns."
+        ) from None
+
+
+def _told_apart(parts: list[Dataset], files: Sequence[Path], notes: list[str]) -> list[str]:
+    notes.append("Some names are in several files: read each file's as a series of its own.")
+    pairs = zip(parts, files, strict=True)
+    root = os.path.commonpath(files) if len(files) > 1 else files[0].parent
+    return [
+        f"{file.relative_to(root).as_posix()}/{name}"
+        for part, file in pairs
+        for name in part.names or []
+    ]
+
+
+def _end_to_end(arrays: list[Array | None], files: Sequence[Path], what: str) -> Array | None:
+    present = [array for array in arrays if array is not None]
+    if present and len(present) < len(arrays):
+        lacking = next(file for file, array in zip(files, arrays, strict=True) if array is None)
+        raise InputError(f"{lacking} has no {what}, though other files in the folder do.")
+    return np.concatenate(present) if present else None

@@ -1,0 +1,114 @@
+"""Join labels and groups from a second file to series, by name."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+
+from undula.base.dataset import Dataset
+from undula.base.errors import InputError
+from undula.io.names import folded, is_group_name, is_known_name, is_label_name, listing
+from undula.io.options import Options
+from undula.io.tables.load import load_rows
+from undula.io.tables.table import Column, Kind, Table, as_text
+
+# A file may be listed by its path or its name, with or without its extension.
+_SPELLINGS: list[Callable[[str], str]] = [
+    str,
+    folded,
+    lambda name: folded(_path(name).parent.joinpath(_path(name).stem).as_posix()),
+    lambda name: folded(_path(name).name),
+    lambda name: folded(_path(name).stem),
+    lambda name: name.lstrip("0"),  # A spreadsheet drops leading zeros.
+]
+
+
+def join_labels(data: Dataset, path: Path, options: Options, in_order: bool = True) -> Dataset:
+    """Return `data` with the labels and groups in a file. A series that it omits gets ""."""
+    rows = [[as_text(cell) for cell in row.cells] for row in load_rows(path)]
+    width = max(map(len, rows), default=0)
+    grid = np.array([row + [""] * (width - len(row)) for row in rows], object).reshape(-1, width)
+    key, spelling = _key(grid, data.names or [])
+    if key is None:
+        if not in_order or len(grid) - len(data) not in (0, 1) or (data.names and width > 1):
+            example = f", such as {data.names[0]!r}," if data.names else ","
+            raise InputError(
+                f"No column holds the names of the series{example} nor is it a bare list of "
+                f"{len(data):,} labels."
+            )
+        data.notes.append("The file of labels names no series: took its rows in order.")
+        start, matches = len(grid) - len(data), [[row] for row in range(len(data))]
+    else:
+        start = _first_entry(grid, key, {spelling(name) for name in data.names or []}, spelling)
+        entries: dict[str, list[int]] = {}
+        for row, name in enumerate(grid[start:, key]):
+            entries.setdefault(spelling(name), []).append(row)
+        matches = [entries.get(spelling(name), []) for name in data.names or []]
+    header = grid[start - 1] if start else [""] * width
+    table = Table([Column(header[at], Kind.TEXT, grid[start:, at]) for at in range(width)])
+    label, group = _choose(table, key, options, data)
+    for column, part in ((label, "label"), (group, "group")):
+        if column:
+            if getattr(options, part) is None:
+                place = f"{table.titles([column])} in {path.name}"
+                data.notes.append(f"Took the {part}s from {place} (--{part}).")
+            values = [_agreed(column, found, data, at) for at, found in enumerate(matches)]
+            if part == "group" and not all(values):
+                raise InputError(f"It gives no group for {data.mention(values.index(''))}.")
+            data = replace(data, **{f"{part}s": np.array(values)})  # type: ignore[arg-type]
+    return data
+
+
+def _path(name: str) -> PurePosixPath:
+    return PurePosixPath(name.replace("\\", "/"))
+
+
+def _key(grid: np.ndarray, names: list[str]) -> tuple[int | None, Callable[[str], str]]:
+    """Return the column that holds most of the series' names, and how it spells them."""
+    best, most = (None, _SPELLINGS[0]), 0
+    for spelling in _SPELLINGS if grid.shape[1] > 1 else []:
+        wanted = set(map(spelling, names))
+        if len(wanted) < len(set(names)) or most == len(names):
+            continue
+        counts = [len(wanted.intersection(map(spelling, set(cells)))) for cells in grid.T]
+        if max(counts) > most:
+            best, most = (counts.index(max(counts)), spelling), max(counts)  # type: ignore[assignment]
+    return best
+
+
+def _first_entry(
+    grid: np.ndarray, key: int, wanted: set[str], spelling: Callable[[str], str]
+) -> int:
+    """Return the row under the header, which is above the first series that is listed."""
+    first = next(row for row, name in enumerate(grid[:, key]) if spelling(name) in wanted)
+    full = [row for row in range(first) if np.count_nonzero(grid[row] != "") > 1]
+    known = [row for row in full if any(map(is_known_name, grid[row]))]
+    return next((row + 1 for row in known + full), first)
+
+
+def _choose(
+    table: Table, key: int | None, options: Options, data: Dataset
+) -> tuple[Column | None, Column | None]:
+    """Return the columns of labels and of groups."""
+    others = [col for at, col in enumerate(table.columns) if at != key and any(col.cells)]
+    groups = [column for column in others if is_group_name(column.name)]
+    labels = [column for column in others if is_label_name(column.name)]
+    if labels or options.label or data.labels is not None:
+        groups += [column for column in others if folded(column.name) == "group"]
+    if options.group is not None:
+        groups = table.named(options.group, "--group")
+    if options.label is not None:
+        labels = table.named(options.label, "--label")
+    elif not labels and not (groups and data.labels is not None):
+        labels = [column for column in others if column not in groups]
+        if len(labels) > 1:
+            raise InputError(f"Say which of {table.titles(labels)} holds the labels with --label.")
+    return next(iter(labels), None), next(iter(groups), None)
+
+
+def _agreed(column: Column, rows: list[int], data: Dataset, index: int) -> str:
+    values = sorted(set(column.cells[rows]))
+    if len(values) > 1:
+        raise InputError(f"It lists {data.mention(index)} more than once, with {listing(values)}.")
+    return str(values[0]) if values else ""

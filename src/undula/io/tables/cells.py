@@ -1,0 +1,214 @@
+"""Give each column a kind, and read the numbers of those that hold numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+
+from undula.base.arrays import Array
+from undula.base.errors import InputError
+from undula.io.dates import CLOCK, STAMP, looks_like_date
+from undula.io.names import listing
+from undula.io.numbers import decimal_mark, is_missing, is_number, is_plain, read_number
+from undula.io.options import Options
+from undula.io.tables.table import Column, Kind, Table
+
+_SAMPLE = 40
+_CHUNK = 4096
+_LONGEST_VALUE = 400
+
+
+@lru_cache(maxsize=4096)
+def kind_of(text: str) -> Kind:
+    """Say what one cell holds.
+
+    Examples
+    --------
+    >>> [kind_of(text).name for text in ("1,5", "n/a", "3 May 2024", "18:00", "May")]
+    ['NUMBER', 'EMPTY', 'DATE', 'CLOCK', 'TEXT']
+    """
+    if len(text) > _LONGEST_VALUE:
+        return Kind.TEXT
+    if is_plain(text):
+        return Kind.NUMBER
+    if is_missing(text):
+        return Kind.EMPTY
+    if looks_like_date(text):
+        return Kind.DATE
+    if CLOCK.fullmatch(text):
+        return Kind.CLOCK
+    return Kind.NUMBER if is_number(text) else Kind.TEXT
+
+
+def usual_kind(kinds: Iterable[Kind]) -> Kind:
+    """Return the kind of most cells that are not empty. In a tie, text loses."""
+    counts = Counter(kind for kind in kinds if kind is not Kind.EMPTY)
+    return max(counts, key=lambda kind: (counts[kind], kind is not Kind.TEXT), default=Kind.EMPTY)
+
+
+def typed_table(
+    names: Sequence[str] | None,
+    columns: Sequence[Array],
+    options: Options,
+    notes: list[str],
+    lines: Sequence[int] | None = None,
+    separator: str | None = None,
+) -> Table:
+    """Make a table of columns of text, numbers or dates."""
+    if not len(columns) or not len(columns[0]):
+        raise InputError("There are no rows of data.")
+    words = options.missing_words
+    samples = [_sample(cells, words) for cells in columns]
+    made = [
+        Column(names[position] if names else "", _column_kind(cells, samples[position]), cells)
+        for position, cells in enumerate(columns)
+    ]
+    table = Table(made, notes, names is not None, lines)
+    written = {col: sample for col, sample in zip(made, samples, strict=True) if sample}
+    marks = _decimal_marks(table, written, options, separator)
+    for column in made:
+        if column in marks:
+            _read_numbers(table, column, marks[column], words)
+        elif column.kind is Kind.NUMBER:
+            column.numbers = column.cells.astype(np.float64, copy=False)
+        elif column.kind is Kind.EMPTY:
+            column.numbers = np.full(len(table), np.nan)
+        elif column.cells.dtype.kind == "M":
+            column.cells = column.cells.astype(STAMP, copy=False)
+    _apply_missing(table, options)
+    table.notes[:] = dict.fromkeys(table.notes)
+    return table
+
+
+def _sample(cells: Array, words: frozenset[str]) -> list[str]:
+    """Return cells of text that are not missing, from all along a column."""
+    if cells.dtype != object or not isinstance(cells[0], str):
+        return []
+    filled = cells[cells != ""]
+    for stride in (max(1, len(filled) // _SAMPLE), 1):
+        chosen = dict.fromkeys(filled[::stride])
+        if sample := [text for text in chosen if not _is_gap(text, words)][: 2 * _SAMPLE]:
+            break
+    return sample
+
+
+def _is_gap(text: str, words: frozenset[str]) -> bool:
+    return is_missing(text) or text.casefold() in words
+
+
+def _column_kind(cells: Array, sample: list[str]) -> Kind:
+    if cells.dtype.kind == "M":
+        return Kind.DATE
+    if cells.dtype != object:
+        return Kind.EMPTY if np.isnan(cells[0]) and np.isnan(cells).all() else Kind.NUMBER
+    return usual_kind(map(kind_of, sample)) if isinstance(cells[0], str) else Kind.LIST
+
+
+def _decimal_marks(
+    table: Table, samples: dict[Column, list[str]], options: Options, separator: str | None
+) -> dict[Column, str]:
+    """Settle each column's decimal mark by its cells, or else the table's, or the separator."""
+    samples = {column: cells for column, cells in samples.items() if column.kind is Kind.NUMBER}
+    if options.decimal:
+        return dict.fromkeys(samples, options.decimal)
+    proven = {
+        column: next(filter(None, map(decimal_mark, samples[column])), "") for column in samples
+    }
+    usual = next((mark for mark, _ in Counter(filter(None, proven.values())).most_common(1)), "")
+    marks = {}
+    for column in samples:
+        mark = proven[column] or next(filter(None, map(decimal_mark, _marked(column))), usual)
+        marks[column] = mark or _mark_by_custom(table, column, separator)
+    if "," in marks.values():
+        table.notes.append("Read commas in numbers as decimal marks (--decimal).")
+    return marks
+
+
+def _marked(column: Column) -> Iterable[str]:
+    return (text for text in column.cells if ("," in text or "." in text) and not is_missing(text))
+
+
+def _mark_by_custom(table: Table, column: Column, separator: str | None) -> str:
+    """Choose between 1,234 as a thousand and as a fraction, when no cell settles it."""
+    example = next(iter(_marked(column)), None)
+    if example is None or ("," not in example and separator != ";"):
+        return "."
+    # Whole numbers below a thousand beside 1.234 are what a thousands mark would leave.
+    has_bare = any(text.lstrip("-").isdigit() and text != "0" for text in column.cells)
+    if separator == ";" and not has_bare:
+        if "," not in example:
+            table.notes.append("Read points in numbers as decimal marks (--decimal).")
+        return "," if "," in example else "."
+    if separator == ",":
+        table.notes.append("Read commas in numbers as thousands marks (--decimal).")
+        return "."
+    column.problem = (
+        f"{example!r} in {table.titles([column])} may have a decimal mark or a thousands mark. "
+        "Say which is the decimal mark with --decimal , or --decimal ."
+    )
+    return "."
+
+
+def _read_numbers(table: Table, column: Column, mark: str, words: frozenset[str]) -> None:
+    column.numbers = np.full(len(table), np.nan)
+    units, scaled = set(), False
+    for start in range(0, len(table), _CHUNK):
+        cells = column.cells[start : start + _CHUNK]
+        with suppress(ValueError):
+            column.numbers[start : start + _CHUNK] = _plain_numbers(cells, mark)
+            continue
+        for row, text in enumerate(cells, start):
+            if _is_gap(text, words):
+                continue
+            if quantity := read_number(text[:_LONGEST_VALUE], mark):
+                column.numbers[row] = quantity.value
+                units.add(quantity.unit)
+                scaled |= bool(quantity.scale)
+            elif not column.problem:
+                column.problem = (
+                    f"{text[:60]!r} in {table.titles([column])}, {table.where(row)}, is not a "
+                    "number. Mend it or, if it stands for no value, name it with --missing."
+                )
+    found = sorted(units - {""})
+    if len(found) > 1:
+        mixed = f"{table.titles([column])} mixes the units {listing(found)}."
+        column.problem = column.problem or f"{mixed} Convert it, or leave it out with --columns."
+    elif found:
+        table.notes.append(f"Dropped the unit {found[0]!r}, and kept the numbers as written.")
+    if scaled:
+        table.notes.append("Read K, M, B and T after a number as thousands, millions and so on.")
+
+
+def _plain_numbers(cells: Array, mark: str) -> Array:
+    """Convert cells all at once, or raise ValueError if any needs a closer look."""
+    text = "\n".join(cells)
+    if "_" in text or (mark == "," and "." in text):  # Python would take 1_0 and 1.000 otherwise.
+        raise ValueError
+    if mark == ",":
+        cells = np.array(text.replace(",", ".").split("\n"), object)
+    return np.where(cells == "", "nan", cells).astype(np.float64)
+
+
+def _apply_missing(table: Table, options: Options) -> None:
+    """Turn the numbers that --missing names into gaps, and object to any infinity that is left."""
+    codes = missing_codes(options)
+    for column in table.columns:
+        if column.kind is not Kind.NUMBER:
+            continue
+        if codes:
+            column.numbers = np.where(np.isin(column.numbers, codes), np.nan, column.numbers)
+        if not column.problem and (infinite := np.isinf(column.numbers)).any():
+            column.problem = (
+                f"{table.titles([column])} is infinite in {table.where(int(infinite.argmax()))}. "
+                "To read such cells as gaps, use --missing inf."
+            )
+
+
+def missing_codes(options: Options) -> list[float]:
+    """Return the numbers among the cells that --missing names."""
+    words = (re.sub(r"(?<=\d),(?=\d)", ".", word) for word in options.missing_words)
+    codes = [float(word) for word in words if is_plain(word)]
+    return [*codes, -np.inf] if np.inf in codes else codes
