@@ -14,6 +14,7 @@ import numpy as np
 from undula.base.arrays import Array
 from undula.base.errors import InputError
 from undula.base.summary import Table
+from undula.io.database import database
 from undula.io.output import atomic_output
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".parquet": None}
@@ -105,7 +106,7 @@ def _write_parquet(rows: duckdb.DuckDBPyRelation, path: Path) -> None:
 @contextmanager
 def _writing(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     try:
-        with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
+        with database() as connection:
             yield connection
     except duckdb.IOException as error:
         raise InputError(f"{path} cannot be written: {error}") from error

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from undula.base.arrays import Array, Integers
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError, note
-from undula.base.parameters import check_count
+from undula.base.parameters import check_count, seeded
 
 
 class Fold(NamedTuple):
@@ -96,7 +96,7 @@ def deal_folds(
     counts = np.zeros((units.max() + 1, len(sizes)))
     np.add.at(counts, (units, codes), 1)
     n_folds = min(n_folds, int(np.count_nonzero(counts, axis=0).max()))
-    shuffled = np.random.default_rng(random_state).permutation(len(counts))
+    shuffled = seeded(random_state).permutation(len(counts))
     # Any two series count a little as alike, so that ties go to the smallest fold.
     weights = counts / sizes**2 + 0.5 / (len(codes) * sizes.max() ** 2)
     held = np.zeros((n_folds, len(sizes)))

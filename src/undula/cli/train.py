@@ -1,0 +1,114 @@
+"""`undula train`: evaluate, fit and save a classifier."""
+
+import os
+from dataclasses import asdict
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from undula.base.errors import note
+from undula.cli.options import Features, Jobs, Json, Seed, Transform, listed
+from undula.cli.reading import Reading
+from undula.cli.terminal import records, say, show_json, show_table
+from undula.io.model_file import save
+from undula.io.output import check_outputs
+from undula.learn.classifier import Classifier
+from undula.learn.evaluate import evaluate
+from undula.learn.evaluation import Evaluation
+from undula.learn.folds import TooFewToValidate
+
+_FIGURES = (
+    "accuracy",
+    "interval",
+    "balanced_accuracy",
+    "auc",
+    "baseline",
+    "fair_accuracy",
+    "fair_length",
+    "n_folds",
+    "confusion",
+)
+
+
+def train(
+    data: Path,
+    *,
+    test: Path | None = None,
+    model: Path | None = None,
+    features: Features = None,
+    preset: str = "default",
+    noise: float = 0.0,
+    transform: Transform = None,
+    folds: int = 5,
+    json: Json = False,
+    jobs: Jobs = -1,
+    seed: Seed = 0,
+    reading: Reading = Reading(),
+) -> None:
+    """Evaluate, fit and save a classifier.
+
+    Parameters
+    ----------
+    data
+        A file or folder of labelled series.
+    test
+        Labelled series to test on, in place of cross-validating. The model never learns them.
+    model
+        Where to save the model. By default it is a new file in this folder, named after DATA.
+    preset
+        "fast" gives up a little accuracy for speed.
+    noise
+        Also learn from copies with this much noise added, in standard deviations, such as 0.1.
+    folds
+        The number of folds in cross-validation.
+    """
+    check_outputs([model], [data, test, reading.labels])
+    classifier = Classifier(
+        features=listed(features),
+        preset=preset,
+        noise=noise,
+        transform=transform,
+        n_jobs=jobs,
+        random_state=seed,
+    )
+    series = reading.read(data)
+    held_out = None if test is None else reading.read(test)
+    try:
+        result = evaluate(classifier, series, test=held_out, n_folds=folds, random_state=seed)
+    except TooFewToValidate as reason:
+        note(f"{reason} The model's accuracy is unknown: add series, or give --test.")
+        result = None
+    classifier = result.model if result and result.model else classifier.fit(series)
+    model = model or _unused_name(data)
+    if model:
+        save(classifier, model)
+
+    if json:
+        saved = None if model is None else str(model)
+        show_json({**_as_json(result, classifier), "n_series": len(series), "model": saved})
+        return
+    if result:
+        for sentence in result.sentences():
+            say(sentence)
+        show_table(result.table())
+    if model:
+        say(f"Saved a model of {len(series):,} series to {model}.")
+
+
+def _unused_name(data: Path) -> Path | None:
+    """Name the model after its data, replacing no earlier one."""
+    if not os.access(Path(), os.W_OK):
+        note("The model was not saved, as this folder is read-only. Give --model FILE.")
+        return None
+    stem = data.resolve().stem
+    names = (Path(f"{stem}-{n}.undula" if n > 1 else f"{stem}.undula") for n in count(1))
+    return next(name for name in names if not os.path.lexists(name))
+
+
+def _as_json(result: Evaluation | None, classifier: Classifier) -> dict[str, Any]:
+    return {
+        **{name: result and getattr(result, name) for name in _FIGURES},
+        "classes": result.classes if result else classifier.classes_,
+        "per_class": records(result.table()) if result else [],
+        "findings": [asdict(finding) for finding in result.findings] if result else [],
+    }
