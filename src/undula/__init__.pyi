@@ -29,3 +29,5 @@ from .learn.compare import compare as compare
 from .learn.evaluate import evaluate as evaluate
 from .io.long_frame import from_long as from_long
 from .learn.clusterer import Clusterer as Clusterer
+from .detect.stream.alarm import Alarm as Alarm
+from .detect.stream.monitor import Monitor as Monitor

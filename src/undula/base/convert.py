@@ -18,7 +18,7 @@ from undula.base.gaps import fill_gaps
 from undula.base.limits import MAX_SAMPLES_PER_SERIES, MAX_SERIES
 
 
-def as_collection(X: Any, y: Any = None, groups: Any = None) -> Dataset:
+def as_collection(X: Any, y: Any = None, groups: Any = None, allow_dead: bool = False) -> Dataset:
     """Check a collection and return it as a `Dataset`, gaps and all.
 
     `X` is cases x time, cases x channels x time, a list of 1-D or channels x time arrays, or a
@@ -32,7 +32,7 @@ def as_collection(X: Any, y: Any = None, groups: Any = None) -> Dataset:
     data = X if isinstance(X, Dataset) else Dataset(_cases(X))
     if not len(data):
         raise InputError("There are no series: 0 sample(s) were given, and 1 is required.")
-    data = replace(data, series=[_case(data, index) for index in range(len(data))])
+    data = replace(data, series=[_case(data, index, allow_dead) for index in range(len(data))])
     for index, values in enumerate(data.series):
         if len(values) != data.n_channels:
             raise InputError(
@@ -46,11 +46,11 @@ def as_collection(X: Any, y: Any = None, groups: Any = None) -> Dataset:
     )
 
 
-def as_one_series(x: Any) -> Dataset:
+def as_one_series(x: Any, allow_dead: bool = False) -> Dataset:
     """Check one series, 1-D or time x channels, and return a `Dataset` of it, gaps and all.
 
     As in every `Dataset`, the series inside is channels x time. A frame brings its column names
-    and its time stamps.
+    and its time stamps. `allow_dead` lets a channel be all gaps, as in one chunk of a stream.
 
     Examples
     --------
@@ -58,7 +58,7 @@ def as_one_series(x: Any) -> Dataset:
     Dataset(1 series, 3 channels, 100 samples)
     """
     if isinstance(x, Dataset):
-        return as_collection(_columns_as_channels(x))
+        return as_collection(_columns_as_channels(x), allow_dead=allow_dead)
     names, times = None, None
     if is_frame(x):
         x, names, times = frame_columns(x)
@@ -68,7 +68,7 @@ def as_one_series(x: Any) -> Dataset:
             f"One series is 1-D or time x channels, but this has shape {values.shape}."
         )
     stamps = None if times is None else [times]
-    return as_collection(Dataset([values.T], channels=names, times=stamps))
+    return as_collection(Dataset([values.T], channels=names, times=stamps), allow_dead=allow_dead)
 
 
 def as_values(x: Any) -> Floats:
@@ -123,7 +123,7 @@ def _cases(X: Any) -> list[Any]:
     return list(X)
 
 
-def _case(data: Dataset, index: int) -> Floats:
+def _case(data: Dataset, index: int, allow_dead: bool) -> Floats:
     """Check one series and return it as channels x time."""
     name = data.mention(index)
     values = as_numbers(data.series[index], name)
@@ -134,7 +134,7 @@ def _case(data: Dataset, index: int) -> Floats:
         if np.isinf(values).any():
             sample = np.isinf(values).any(axis=0).argmax()
             raise InputError(f"There is an infinite value in {name}, at sample {sample}.")
-        for channel in np.flatnonzero(np.isnan(values).all(axis=1)):
+        for channel in np.flatnonzero(np.isnan(values).all(axis=1) & (not allow_dead)):
             if len(values) > 1:
                 name = f"channel {data.channels[channel] if data.channels else channel} of {name}"
             raise InputError(f"Every value of {name} is missing (NaN).")

@@ -1,0 +1,59 @@
+"""What the monitor says when a stream changes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from undula.detect.stream.channel import DEPTH, FEATURES, LEVEL, PULL, RING, WIDTHS, Channel
+from undula.detect.stream.scores import FIRST_TESTED
+
+_KINDS = ("level", "spread", "dynamics", "dynamics", "level")
+
+
+@dataclass(frozen=True)
+class Alarm:
+    """A change in a stream.
+
+    Attributes
+    ----------
+    index, detected_at : int
+        The sample at which the change is thought to begin, and the one that raised the alarm.
+        Samples count from 0, gaps included.
+    score : float
+        The strongest evidence, as a multiple of the threshold.
+    kind : str
+        What gave it away: the errors of the forecast fell to one side ("level"), grew or shrank
+        ("spread"), or began to follow one another ("dynamics").
+    channels : tuple of str or int
+        The channels that changed, strongest first: their names, or else their positions.
+
+    Examples
+    --------
+    >>> Alarm(index=500, detected_at=507, score=1.2, kind="level", channels=("flow", "amps")).channel
+    'flow'
+    """
+
+    index: int
+    detected_at: int
+    score: float
+    kind: str
+    channels: tuple[str | int, ...]
+
+    @property
+    def channel(self) -> str | int:
+        """The channel with the strongest evidence."""
+        return self.channels[0]
+
+
+def diagnose(channel: Channel) -> tuple[int, str]:
+    """Return when the change that a channel is scoring began, and its kind."""
+    test, age = channel["scores"].argmax(), channel["age"]
+    # Of every width up to somewhat past the test's own, take the one with the most evidence.
+    widths = np.arange(1, min(WIDTHS[test] * 3 // 2, age - FIRST_TESTED) + 1)
+    totals = channel["totals"][:LEVEL]
+    sums = totals[:, [age & RING]] - totals[:, (age - widths) & RING]
+    best = np.argmax((sums**2).sum(axis=0) / widths)
+    # A large step makes the errors large before their sum is significant, but all of one sign.
+    is_one_sided = FEATURES[test] == DEPTH and abs(sums[PULL, best]) > widths[best]
+    start = channel["times"][(age - widths[best]) & RING]
+    return int(start), _KINDS[PULL if is_one_sided else FEATURES[test]]

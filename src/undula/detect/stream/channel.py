@@ -1,0 +1,96 @@
+"""All that the monitor remembers of one channel: a record of fixed size."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from undula.base.arrays import Array
+from undula.base.storable import require
+
+Channel: TypeAlias = Any  # One record of `CHANNEL`, whose fields numba reads as attributes.
+
+WARM_UP = 10  # Samples that set the origin and the unit after a restart.
+KEPT = 512  # The length of each ring: a power of two, so that `& RING` wraps an index.
+RING = KEPT - 1
+YOUTH = 768  # Until this age the forecast is rougher, and has allowances of its own.
+
+MOST_LAGS = 32
+SMOOTHINGS = (8, 16, 32, 64, 128, 256)  # The memories of the running means, in samples.
+N_SLOW = 1 + len(SMOOTHINGS)  # Those means, after a constant.
+N_TERMS = N_SLOW + 1 + MOST_LAGS  # The slow terms, the value to forecast, and its lags.
+BLOCK = 256  # The most samples between two refits.
+
+# What is totalled over windows: four features of the errors' ranks, and the signal's own level.
+PULL, DEPTH, ECHO, SECOND_ECHO, LEVEL = range(5)
+MEDIAN_OF = 5
+# A test is one feature over one window. The level's tests look back three windows, so are shorter.
+_WINDOWS = [6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256]
+WIDTHS = np.array(_WINDOWS * LEVEL + _WINDOWS[:-2])
+N_TESTS = len(WIDTHS)
+N_RANK_TESTS = len(_WINDOWS) * LEVEL
+FEATURES = np.arange(N_TESTS) // len(_WINDOWS)
+
+CHANNEL = np.dtype(
+    [
+        ("age", "i8"),  # Samples since the last restart.
+        ("draws", "i8"),  # Seeds the dither.
+        # The raw signal.
+        ("last", "f8"),
+        ("unchanged_for", "i8"),
+        ("resolution", "f8"),  # The least step that it has ever made; 0 before the first.
+        ("opening", "f8", WARM_UP),
+        ("origin", "f8"),
+        ("unit", "f8"),
+        # The forecast. From here on, values are in units from the origin.
+        ("means", "f8", N_SLOW),
+        ("filled", "i8"),  # Samples in the block that awaits the next refit.
+        ("slow_block", "f8", (N_SLOW, BLOCK)),
+        ("block", "f8", MOST_LAGS + BLOCK),
+        ("moments", "f8", (N_TERMS, N_TERMS)),
+        ("slow_weights", "f8", N_SLOW),
+        ("lag_weights", "f8", MOST_LAGS),  # Oldest first.
+        ("variance", "f8"),
+        ("explained", "f8"),  # The share of that variance which the forecast accounts for.
+        ("error_variance", "f8"),
+        # Rings, indexed by age.
+        ("times", "i8", KEPT),
+        ("errors", "f4", KEPT),
+        ("dithers", "f4", KEPT),
+        ("pulls", "f8", 2),
+        ("latest", "f8", MEDIAN_OF),
+        ("totals", "f8", (LEVEL + 1, KEPT)),
+        # The tests.
+        ("sums", "f8", N_TESTS),
+        ("sum_variances", "f8", N_TESTS),
+        ("level_variances", "f8", N_TESTS - N_RANK_TESTS),
+        ("scores", "f8", N_TESTS),
+        ("is_suspect", "i8"),
+        # Their calibration, in youth and after it, which outlives restarts.
+        ("peaks", "f8", (2, N_TESTS)),
+        ("usual", "f8", (2, N_TESTS)),
+        ("usual_square", "f8", (2, N_TESTS)),
+        ("least_allowance", "f8", (2, N_TESTS)),
+        ("allowance", "f8", (2, N_TESTS)),
+    ]
+)
+
+
+def new_channels(count: int) -> Array:
+    """Return the records of channels that have seen nothing."""
+    channels = np.zeros(count, dtype=CHANNEL)
+    channels["draws"] = np.arange(count) << 40
+    channels["sum_variances"] = WIDTHS
+    channels["least_allowance"] = channels["allowance"] = 1.0
+    return channels
+
+
+def restart(channels: Array, chosen: Array | slice) -> None:
+    """Make some channels learn their signal afresh. They keep their calibration."""
+    channels["age"][chosen] = channels["scores"][chosen] = 0
+
+
+def check_channels(channels: Array) -> None:
+    """Require of loaded records what the kernel's indexing relies on."""
+    require(channels.dtype == CHANNEL and channels.ndim == 1, "the monitor's layout")
+    require(((channels["age"] >= 0) & (channels["age"] < 2**62)).all(), "a channel's age")
+    require(((channels["filled"] >= 0) & (channels["filled"] < BLOCK)).all(), "a channel's block")

@@ -1,0 +1,72 @@
+"""Compare a channel's level with its level just before.
+
+Ranks cannot tell a large error from a vast one, so a channel with wide allowances could sit out
+a collapse. This contrast has no ceiling.
+"""
+
+import math
+
+from undula.base.arrays import Floats
+from undula.base.kernel import step
+from undula.detect.stream.channel import (
+    LEVEL,
+    MEDIAN_OF,
+    N_RANK_TESTS,
+    N_TESTS,
+    RING,
+    WARM_UP,
+    WIDTHS,
+    Channel,
+)
+
+HINDSIGHT = 32  # What is usual is learned this many samples late, so that a change is not.
+LEARN_EVERY = 4
+_MEMORY = 2000
+# These tests are a safety net and their tails are unknown, so they ask for about 8 sd, not 4.
+_CAUTION = 3.0
+
+
+@step
+def add_level(channel: Channel, value: float) -> None:
+    """Extend the running total of the signal, with its spikes taken out by a running median."""
+    channel.latest[channel.age % MEDIAN_OF] = value
+    before = channel.totals[LEVEL, channel.age & RING]
+    median = order_statistic(channel.latest, MEDIAN_OF // 2)
+    channel.totals[LEVEL, (channel.age + 1) & RING] = before + median
+
+
+@step
+def level_shift(channel: Channel, age: int, width: int) -> float:
+    """Return the mean of the window that ends at `age`, less that of the two windows before."""
+    end, start = channel.totals[LEVEL, age & RING], channel.totals[LEVEL, (age - width) & RING]
+    earlier = start - channel.totals[LEVEL, (age - 3 * width) & RING]
+    return float((end - start - earlier / 2) / width)
+
+
+@step
+def learn_level_variances(channel: Channel, negligible: float) -> None:
+    """Update how far the level usually shifts over each window."""
+    age, variances = channel.age - HINDSIGHT, channel.level_variances
+    for window in range(N_TESTS - N_RANK_TESTS):
+        width = WIDTHS[N_RANK_TESTS + window]
+        seen = age - WARM_UP - 3 * width + LEARN_EVERY
+        if seen < LEARN_EVERY:
+            break
+        rate = 1 / (min(seen, _MEMORY) // LEARN_EVERY)
+        square = level_shift(channel, age, width) ** 2
+        variances[window] = (1 - rate) * variances[window] + rate * square
+        # A variance from only a few windows may be far too low.
+        caution = _CAUTION + 15 * width / seen
+        channel.sum_variances[N_RANK_TESTS + window] = caution * (variances[window] + negligible)
+
+
+@step
+def order_statistic(values: Floats, rank: int) -> float:
+    """Return what `sorted(values)[rank]` would, for a handful of values."""
+    found = -math.inf
+    for candidate in range(len(values)):
+        below = 0
+        for other in range(len(values)):
+            below += values[other] < values[candidate]
+        found = max(found, values[candidate] if below <= rank else -math.inf)
+    return found

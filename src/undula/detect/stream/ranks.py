@@ -1,0 +1,68 @@
+"""Turn forecast errors into features that have the same distribution on any signal."""
+
+from statistics import NormalDist
+
+import numpy as np
+
+from undula.base.kernel import step
+from undula.detect.stream.channel import (
+    DEPTH,
+    ECHO,
+    KEPT,
+    PULL,
+    RING,
+    SECOND_ECHO,
+    WARM_UP,
+    Channel,
+)
+
+_QUANTILES = 1024
+_NORMAL = np.array([NormalDist().inv_cdf((rank + 0.5) / _QUANTILES) for rank in range(_QUANTILES)])
+# The slope and depth of a Gaussian kernel at each normal score: bounded, so outliers count little.
+_KERNEL = np.exp(-(_NORMAL**2) / 8)
+_PULLS = _NORMAL * _KERNEL / np.std(_NORMAL * _KERNEL)
+_DEPTHS = (_KERNEL.mean() - _KERNEL) / _KERNEL.std()
+
+
+@step
+def rank_error(channel: Channel, error: float, blur: float) -> int:
+    """Keep an error, and return its quantile among those kept, all dithered with sd `blur`.
+
+    The dither breaks ties, and hides what is too small to matter.
+    """
+    errors, dithers, scale = channel.errors, channel.dithers, np.float32(blur)
+    seen = channel.age - WARM_UP + 1
+    slot = (seen - 1) & RING
+    errors[slot], dithers[slot] = error, _next_normal(channel)
+    # The earliest errors come from a poor forecast, and would make later ones look small.
+    retired = seen // 4
+    if retired and seen - retired < KEPT:
+        errors[retired - 1] = np.inf
+    own_error, own_dither = errors[slot], dithers[slot]
+    below = np.int32(0)
+    for other in range(min(seen, KEPT)):
+        is_below = errors[other] - own_error < scale * (own_dither - dithers[other])
+        below = np.int32(below + np.int32(is_below))
+    return min(int((below + 0.5) * _QUANTILES / min(seen - retired, KEPT)), _QUANTILES - 1)
+
+
+@step
+def add_rank_features(channel: Channel, quantile: int) -> None:
+    """Extend the running totals of the pull, the depth, and the pull times the two before it."""
+    totals, before, after = channel.totals, channel.age & RING, (channel.age + 1) & RING
+    pull = _PULLS[quantile]
+    totals[PULL, after] = totals[PULL, before] + pull
+    totals[DEPTH, after] = totals[DEPTH, before] + _DEPTHS[quantile]
+    totals[ECHO, after] = totals[ECHO, before] + pull * channel.pulls[0]
+    totals[SECOND_ECHO, after] = totals[SECOND_ECHO, before] + pull * channel.pulls[1]
+    channel.pulls[0], channel.pulls[1] = pull, channel.pulls[0]
+
+
+@step
+def _next_normal(channel: Channel) -> float:
+    """Draw by hashing a counter, so that the generator's whole state is one stored number."""
+    channel.draws += 1
+    mixed = np.uint64(channel.draws)
+    for _ in range(3):
+        mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0x2545F4914F6CDD1D)
+    return float(_NORMAL[(mixed >> np.uint64(40)) % np.uint64(_QUANTILES)])

@@ -1,0 +1,98 @@
+"""Score each test, against what this channel's own history allows it."""
+
+import math
+
+import numpy as np
+
+from undula.base.kernel import step
+from undula.detect.stream.channel import (
+    DEPTH,
+    ECHO,
+    FEATURES,
+    LEVEL,
+    N_RANK_TESTS,
+    N_TESTS,
+    PULL,
+    RING,
+    SECOND_ECHO,
+    WIDTHS,
+    YOUTH,
+    Channel,
+)
+from undula.detect.stream.levels import HINDSIGHT, LEARN_EVERY, level_shift
+
+FIRST_TESTED = 19  # Before this age there are too few errors to rank among.
+_LEAST_AGES = FIRST_TESTED + np.where(FEATURES == LEVEL, HINDSIGHT + 6 * WIDTHS, WIDTHS)
+# Sums of depths and of echoes have longer tails than a normal's; these terms shorten them.
+_SKEWS = 0.25 * (FEATURES == DEPTH)
+_TAILS = 1.0 * np.isin(FEATURES, [ECHO, SECOND_ECHO])
+# A forecast that has not yet seen a whole cycle errs to one side for long stretches.
+_DOUBTS = 4.0 * np.isin(FEATURES, [PULL, ECHO, SECOND_ECHO])
+_AGE_OF_TRUST = 256
+_SUSPICIOUS = 6.0
+
+_FADING = 1 - LEARN_EVERY / 20_000
+_PRIORS = (200 + 8 * WIDTHS) / LEARN_EVERY
+_SLACK = 1.15  # An allowance estimated below this is likely chance.
+
+
+def threshold_for(samples: float) -> float:
+    """Return the score that one channel of white noise passes once in so many samples."""
+    return 2.45 * math.log(samples) - 3.8
+
+
+@step
+def score_tests(channel: Channel, threshold: float) -> bool:
+    """Score the windows that end now, and tell whether any passes `threshold`."""
+    age, unchanged_for = channel.age, channel.unchanged_for
+    allowance, peaks = channel.allowance[int(age >= YOUTH)], channel.peaks[int(age >= YOUTH)]
+    doubt = channel.explained * max(1 - age / _AGE_OF_TRUST, 0.0)
+    _sum_windows(channel, age)
+    suspect = passed = 0
+    for test in range(N_TESTS):
+        score = _statistic(channel, test) / max(allowance[test], 1 + doubt * _DOUBTS[test])
+        # In a window where the signal never moved there is only dither to test.
+        score = score if (age >= _LEAST_AGES[test]) & (unchanged_for < WIDTHS[test]) else 0.0
+        channel.scores[test] = score
+        peaks[test] = max(peaks[test], score)
+        suspect += score > _SUSPICIOUS
+        passed += score > threshold
+    channel.is_suspect = suspect > 0
+    return passed > 0
+
+
+@step
+def learn_allowances(channel: Channel, age: int) -> None:
+    """Learn how far each statistic usually strays, from the windows that ended at `age`.
+
+    A statistic q that is v times a chi-square has E[q^2] / E[q] = 3v. That ratio leans on the
+    tail, where false alarms come from. It starts with the weight of some windows at v = 1.
+    """
+    stage = int(age >= YOUTH)
+    usual, usual_square = channel.usual[stage], channel.usual_square[stage]
+    allowance, least_allowance = channel.allowance[stage], channel.least_allowance[stage]
+    _sum_windows(channel, age)
+    for test in range(N_TESTS):
+        statistic = _statistic(channel, test)
+        statistic = statistic if age >= _LEAST_AGES[test] else 0.0
+        usual[test] = _FADING * usual[test] + statistic
+        usual_square[test] = _FADING * usual_square[test] + statistic * statistic
+        ratio = (usual_square[test] / 3 + _PRIORS[test]) / (usual[test] + _PRIORS[test])
+        allowance[test] = max(ratio / _SLACK, least_allowance[test])
+
+
+@step
+def _sum_windows(channel: Channel, age: int) -> None:
+    for test in range(N_RANK_TESTS):
+        totals = channel.totals[FEATURES[test]]
+        channel.sums[test] = totals[age & RING] - totals[(age - WIDTHS[test]) & RING]
+    for test in range(N_RANK_TESTS, N_TESTS):
+        channel.sums[test] = level_shift(channel, age, WIDTHS[test])
+
+
+@step
+def _statistic(channel: Channel, test: int) -> float:
+    """Return a window's squared sum, scaled to be near a chi-square while nothing changes."""
+    total = channel.sums[test]
+    variance = channel.sum_variances[test] + _SKEWS[test] * total + _TAILS[test] * abs(total)
+    return float(total * total / variance)

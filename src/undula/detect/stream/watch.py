@@ -1,0 +1,170 @@
+"""The monitor's loop over samples."""
+
+import math
+
+import numpy as np
+
+from undula.base.arrays import Array, Floats
+from undula.base.kernel import step, vector_kernel
+from undula.detect.stream.channel import (
+    BLOCK,
+    LEVEL,
+    MEDIAN_OF,
+    N_TERMS,
+    RING,
+    WARM_UP,
+    Channel,
+)
+from undula.detect.stream.forecast import PREDICTABLE, forecast, forget, refit, remember
+from undula.detect.stream.levels import (
+    HINDSIGHT,
+    LEARN_EVERY,
+    add_level,
+    learn_level_variances,
+    order_statistic,
+)
+from undula.detect.stream.ranks import add_rank_features, rank_error
+from undula.detect.stream.scores import learn_allowances, score_tests
+
+_CLIP = 4.0  # In standard deviations: how far one sample can lead the forecast astray.
+_FARTHEST = 1e30  # In units: a glitch beyond this would overflow the errors' ring.
+_LONGEST_BRIDGE = 16
+_LONGEST_DELAY = 32
+
+
+def watch(
+    channels: Array,
+    rows: Floats,
+    time: int,
+    threshold: float,
+    max_order: int,
+    is_good: bool = False,
+) -> int | None:
+    """Feed rows, the first at `time`, and stop after one whose score passes `threshold`.
+
+    Return that row, or None. Allowances learn from the run-up to it only if the data `is_good`.
+    """
+    factor = np.empty((N_TERMS, N_TERMS))
+    row = _watch(channels, rows, time, threshold, max_order, 0 if is_good else HINDSIGHT, factor)
+    return row if row < len(rows) else None
+
+
+@vector_kernel
+def _watch(
+    channels: Array,
+    rows: Floats,
+    time: int,
+    threshold: float,
+    max_order: int,
+    hindsight: int,
+    factor: Floats,
+) -> int:
+    for row in range(len(rows)):
+        has_passed = False
+        for column in range(len(channels)):
+            channel, value = channels[column], rows[row, column]
+            if math.isnan(value):
+                continue
+            if channel.age > WARM_UP and channel.explained > PREDICTABLE:
+                _bridge_gap(channel, time + row)
+            _note_raw_value(channel, value, time + row)
+            if channel.age < WARM_UP:
+                _warm_up(channel, value)
+            else:
+                _take_in(channel, value)
+                has_passed |= score_tests(channel, threshold)
+                if channel.age % LEARN_EVERY == 0:
+                    learn_allowances(channel, channel.age - hindsight)
+                    learn_level_variances(channel, _negligible(channel))
+            if channel.age >= WARM_UP and _is_refit_due(channel):
+                refit(channel, max_order, factor)
+        if has_passed:
+            return row
+    return len(rows)
+
+
+@step
+def _bridge_gap(channel: Channel, time: int) -> None:
+    """Keep the forecast in step across missing samples, or restart if there were too many.
+
+    A channel that always reports on every tenth row has missed nothing after nine blanks.
+    """
+    last = channel.times[(channel.age - 1) & RING]
+    if time - last > 1:
+        spacing = (last - channel.times[(channel.age - 1 - WARM_UP) & RING]) / WARM_UP
+        missed = (time - last) / spacing - 1
+        if missed > _LONGEST_BRIDGE:
+            channel.age = 0
+        for _ in range(min(int(missed + 0.5), _LONGEST_BRIDGE, BLOCK - 1 - channel.filled)):
+            remember(channel, forecast(channel))
+
+
+@step
+def _note_raw_value(channel: Channel, value: float, time: int) -> None:
+    channel.times[channel.age & RING] = time
+    change = abs(value - channel.last) if channel.age else 0.0
+    channel.last = value
+    channel.unchanged_for = 0 if change else channel.unchanged_for + 1
+    if change and (change < channel.resolution or not channel.resolution):
+        channel.resolution = change
+
+
+@step
+def _warm_up(channel: Channel, value: float) -> None:
+    """Gather the opening samples, then start the forecast on them, proof against two glitches."""
+    opening = channel.opening
+    opening[channel.age] = value
+    channel.age += 1
+    if channel.age < WARM_UP:
+        return
+    channel.origin = order_statistic(opening, WARM_UP // 2)
+    reach = order_statistic(opening, WARM_UP - 3) - order_statistic(opening, 2)
+    channel.unit = max(reach, channel.resolution)
+    channel.error_variance = 1.0 if reach else 0.0
+    forget(channel)
+    for index in range(WARM_UP):
+        clipped = min(max(_in_units(channel, opening[index]), -_CLIP), _CLIP)
+        remember(channel, clipped)
+        channel.latest[index % MEDIAN_OF] = clipped
+    for feature in range(LEVEL + 1):
+        channel.totals[feature, WARM_UP] = 0.0
+
+
+@step
+def _take_in(channel: Channel, value: float) -> None:
+    """Add the features of a sample's forecast error, then let the forecast learn from it."""
+    if not channel.unit:
+        # So far the signal was constant, which is zero in any unit: its first step can set one.
+        channel.unit = channel.resolution
+    value = min(max(_in_units(channel, value), -_FARTHEST), _FARTHEST)
+    expected, negligible = forecast(channel), _negligible(channel)
+    blur = math.sqrt(negligible + channel.error_variance / 16)
+    add_rank_features(channel, rank_error(channel, value - expected, blur))
+    add_level(channel, value)
+    channel.age += 1
+
+    limit = _CLIP * math.sqrt(channel.error_variance + negligible)
+    error = min(max(value - expected, -limit), limit)
+    remember(channel, expected + error)
+    channel.error_variance += (error**2 - channel.error_variance) / min(channel.age // 3, 1000)
+
+
+@step
+def _negligible(channel: Channel) -> float:
+    """Return the variance that is never news: the sensor's rounding, and a fiftieth of its sd."""
+    resolution = channel.resolution / channel.unit if channel.unit else 1.0
+    return float(resolution**2 / 8 + channel.variance / 2500)
+
+
+@step
+def _is_refit_due(channel: Channel) -> bool:
+    """Refit less often with age, and wait a little so as not to learn away a change in noise."""
+    interval = min(channel.age // 8, BLOCK - _LONGEST_DELAY)
+    if channel.is_suspect and channel.explained < PREDICTABLE:
+        interval += _LONGEST_DELAY
+    return bool(channel.filled >= interval)
+
+
+@step
+def _in_units(channel: Channel, value: float) -> float:
+    return float((value - channel.origin) / channel.unit) if channel.unit else 0.0
