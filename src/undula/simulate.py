@@ -10,7 +10,7 @@ import numpy as np
 
 from undula.base.arrays import Floats
 from undula.base.errors import InputError
-from undula.base.parameters import check_choice, check_count, check_positive
+from undula.base.parameters import check_choice, check_count, check_positive, seeded
 
 Seed = int | np.random.Generator | None
 Subordinator = Literal["gamma", "inverse-gaussian", "stable"]
@@ -32,7 +32,7 @@ def wiener(
     (3, 100)
     """
     shape, tick = _grid(n_paths, n_steps, duration)
-    return np.cumsum(_generator(random_state).standard_normal(shape) * np.sqrt(tick), axis=1)
+    return np.cumsum(seeded(random_state).standard_normal(shape) * np.sqrt(tick), axis=1)
 
 
 def cauchy(
@@ -46,7 +46,7 @@ def cauchy(
     (3, 100)
     """
     shape, tick = _grid(n_paths, n_steps, duration)
-    return np.cumsum(_generator(random_state).standard_cauchy(shape) * tick, axis=1)
+    return np.cumsum(seeded(random_state).standard_cauchy(shape) * tick, axis=1)
 
 
 def stable(
@@ -69,7 +69,7 @@ def stable(
     """
     shape, tick = _grid(n_paths, n_steps, duration)
     check_positive("alpha", alpha, most=2)
-    return np.cumsum(_stable_steps(_generator(random_state), shape, tick, alpha, skew=0), axis=1)
+    return np.cumsum(_stable_steps(seeded(random_state), shape, tick, alpha, skew=0), axis=1)
 
 
 def subordinated(
@@ -98,7 +98,7 @@ def subordinated(
     check_positive("variance", variance)
     if check_positive("alpha", alpha) >= 1:
         raise InputError(f"The alpha of a stable clock must be below 1, but is {alpha}.")
-    generator = _generator(random_state)
+    generator = seeded(random_state)
     if subordinator == "gamma":
         elapsed = generator.gamma(tick / variance, variance, shape)
     elif subordinator == "inverse-gaussian":
@@ -174,7 +174,7 @@ def rossler(
     _, tick = _grid(n_paths, n_steps, duration)
     for name, value in ("a", a), ("b", b), ("c", c):
         check_positive(name, value)
-    start = (_generator(random_state).uniform(size=(3, n_paths)) + np.c_[[3, -3, 0]]).ravel()
+    start = (seeded(random_state).uniform(size=(3, n_paths)) + np.c_[[3, -3, 0]]).ravel()
     times = _SETTLING_TIME + tick * np.arange(1, n_steps + 1)
     solution = solve_ivp(
         velocity, (0, times[-1]), start, "DOP853", times, events=room_left, rtol=1e-8, atol=1e-8
@@ -188,13 +188,6 @@ def _grid(n_paths: int, n_steps: int, duration: float) -> tuple[tuple[int, int],
     """Return the shape of the result, and the time between samples."""
     shape = check_count("n_paths", n_paths), check_count("n_steps", n_steps)
     return shape, check_positive("duration", duration) / n_steps
-
-
-def _generator(random_state: Seed) -> np.random.Generator:
-    try:
-        return np.random.default_rng(random_state)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"random_state (--seed) cannot be {random_state!r}: {error}.") from error
 
 
 def _stable_steps(
@@ -212,7 +205,7 @@ def _noise_in_blocks(
     """Return white noise, and the number of each sample's block, counting from 1."""
     shape, _ = _grid(n_paths, n_steps, duration=1)
     number = np.arange(n_steps) // check_count("block", block) + 1
-    return _generator(random_state).standard_normal(shape), number.astype(np.float64)
+    return seeded(random_state).standard_normal(shape), number.astype(np.float64)
 
 
 def _autoregressive(noise: Floats) -> Floats:
