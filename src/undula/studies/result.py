@@ -1,7 +1,8 @@
 """What a study returns: sections, each with a finding, a table and the data of its figures."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from undula.base.arrays import Array, Floats
 from undula.base.summary import Summary, Table
@@ -95,3 +96,14 @@ class Study(Summary):
         """List each section's finding."""
         findings = [section.finding for section in self.sections.values()]
         return {"section": list(self.sections), "finding": findings}
+
+
+def table_of(headers: Sequence[str], rows: Iterable[Sequence[Any]]) -> Table:
+    """Turn rows into named columns.
+
+    Examples
+    --------
+    >>> table_of(["name", "size"], [("a", 1), ("b", 2)])
+    {'name': ['a', 'b'], 'size': [1, 2]}
+    """
+    return dict(zip(headers, map(list, zip(*rows, strict=True)), strict=True))
