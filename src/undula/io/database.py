@@ -4,7 +4,7 @@ import glob
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -15,12 +15,12 @@ def database() -> Iterator["DuckDBPyConnection"]:
     """Yield a connection of the caller's own."""
     import duckdb  # Only here, since most small files are read without it.
 
-    settings = {
+    settings: dict[str, Any] = {
         "autoinstall_known_extensions": False,
         "autoload_known_extensions": False,
         "temp_directory": "",  # Otherwise it may spill into the working folder.
     }
-    with duckdb.connect(config=dict(settings)) as connection:
+    with duckdb.connect(config=settings) as connection:
         connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
         yield connection
 

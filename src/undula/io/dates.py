@@ -1,7 +1,8 @@
-"""Work out how a column's dates are spelled. DuckDB then parses them."""
+"""Work out how a column's dates are spelled, for numpy or DuckDB to parse."""
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 
 import numpy as np
@@ -13,26 +14,29 @@ from undula.io.database import database, literal
 ORDERS = {"day-first": "dmy", "month-first": "mdy", "year-first": "ymd"}
 STAMP = np.dtype("datetime64[us]")
 
-_MONTHS = "january february march april may june july august september october november december"
+MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august"]
+MONTHS += ["september", "october", "november", "december"]
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _WORD_CODES = {
-    **dict.fromkeys(_MONTHS.split(), "%B"),
+    **dict.fromkeys(MONTHS, "%B"),
     **dict.fromkeys(_WEEKDAYS.split(), "%A"),
-    **{month[:3]: "%b" for month in _MONTHS.split()},
+    **{month[:3]: "%b" for month in MONTHS},
     **{weekday[:3]: "%a" for weekday in _WEEKDAYS.split()},
     "sept": "%bt",
-    **{word: None for word in ("st", "nd", "rd", "th", "q", "m", "w")},
+    **dict.fromkeys(("st", "nd", "rd", "th", "q", "m", "w")),
 }
 _CLOCK = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:(?P<mark>[.,:])(?P<part>\d{1,9}))?)?"
     r"(?P<half> ?[AaPp][Mm])?"
 )
-CLOCK = re.compile(_CLOCK, re.ASCII)
+# A fraction straight after two fields makes them minutes and seconds, as on a stopwatch.
+CLOCK = re.compile(_CLOCK + r"(?P<split>\.\d+)?", re.ASCII)
 _STAMP = re.compile(
     rf"(?P<day>[\w ,./-]{{4,40}}?)(?:(?P<gap>T|,? +|_){_CLOCK}"
     r"(?P<zone> ?[A-Z]{1,5}| ?)(?P<offset>[-+]\d\d(?::?\d\d)?)?(?P<year> \d{4})?)?",
     re.ASCII,
 )
+_ISO = re.compile(r"%Y-%m-%d([ T]%H:%M(:%S(\.%n)?)?)?")
 _SAMPLE = 200
 # One reading wins over another if the other's longest step is this many times more out of line.
 _CLEARLY_UNEVEN = 8
@@ -169,10 +173,15 @@ def _parsed_in_order(cells: Array, order: str) -> Array:
 
 
 def _parsed(cells: Array, patterns: list[str]) -> Array:
-    import duckdb
-
     if not patterns:
         return np.full(len(cells), "NaT", STAMP)
+    if all(map(_ISO.fullmatch, patterns)):  # numpy reads these, with no database to start.
+        with suppress(ValueError, OverflowError):
+            stamps = cells.astype(STAMP)
+            if not (stamps < np.datetime64("1000")).any():  # It takes a stray 5 for a year.
+                return stamps
+    import duckdb
+
     with database() as connection:
         connection.register("cells", {"cell": np.ascontiguousarray(cells)})
         query = f"SELECT {parsing_sql('cell::VARCHAR', patterns)} AS stamp FROM cells"

@@ -133,7 +133,7 @@ def _joined(parts: list[Dataset], files: Sequence[Path], notes: list[str]) -> Da
     # Notes that differ only in their figures or examples are said once.
     examples: dict[str, str] = {}
     counts: Counter[str] = Counter()
-    for note in (note for part in parts for note in part.notes):
+    for note in (note for part in parts for note in dict.fromkeys(part.notes)):
         counts[examples.setdefault(re.sub(r"'[^']*\d[^']*'|\d[\d,.:\- ]*", "", note), note)] += 1
     for note, count in counts.items():
         notes.append(

@@ -48,15 +48,19 @@ def join_labels(data: Dataset, path: Path, options: Options, in_order: bool = Tr
     header = grid[start - 1] if start else [""] * width
     table = Table([Column(header[at], Kind.TEXT, grid[start:, at]) for at in range(width)])
     label, group = _choose(table, key, options, data)
+    if label:
+        label.unify_spellings(data.notes)
     for column, part in ((label, "label"), (group, "group")):
         if column:
             if getattr(options, part) is None:
                 place = f"{table.titles([column])} in {path.name}"
                 data.notes.append(f"Took the {part}s from {place} (--{part}).")
             values = [_agreed(column, found, data, at) for at, found in enumerate(matches)]
-            if part == "group" and not all(values):
-                raise InputError(f"It gives no group for {data.mention(values.index(''))}.")
             data = replace(data, **{f"{part}s": np.array(values)})  # type: ignore[arg-type]
+    if data.groups is not None:
+        lacking = (data.groups == "") & (True if data.labels is None else data.labels != "")
+        if lacking.any():
+            raise InputError(f"It gives no group for {data.mention(int(lacking.argmax()))}.")
     return data
 
 
@@ -108,7 +112,8 @@ def _choose(
 
 
 def _agreed(column: Column, rows: list[int], data: Dataset, index: int) -> str:
-    values = sorted(set(column.cells[rows]))
+    texts, codes = column.categories
+    values = sorted({texts[codes[row]] for row in rows})
     if len(values) > 1:
         raise InputError(f"It lists {data.mention(index)} more than once, with {listing(values)}.")
-    return str(values[0]) if values else ""
+    return values[0] if values else ""

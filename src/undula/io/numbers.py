@@ -9,7 +9,7 @@ MISSING_WORDS = frozenset(
     {"", "-", "--", "---", "\N{EN DASH}", "\N{EM DASH}", ".", "..", "...", "…", ":", "?"}
     | {"na", "n/a", "n.a.", "nan", "-nan", "+nan", "nat", "nd", "n.d.", "null", "none", "nil"}
     | {"missing", "<na>", "\\n", "#n/a", "#na", "#nv", "#div/0!", "#name?", "#null!", "#num!"}
-    | {"#ref!", "#value!"}
+    | {"#ref!", "#value!", "***"}
 )
 
 _PLAIN = re.compile(r"[-+]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|inf|infinity)", re.IGNORECASE)

@@ -108,6 +108,7 @@ def read_input(
         data = read_file(path, options, whole or bool(options.window and not options.labels))
         if len(data) == 1 and (data.names is None or data.names == ["column 1"]):
             data = replace(data, names=[path.name])
+    data = replace(data, notes=list(dict.fromkeys(data.notes)))
     with blaming(path):
         data = tidied(data, options)
     if options.labels:

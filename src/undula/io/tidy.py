@@ -71,7 +71,8 @@ def _trimmed(data: Dataset) -> Dataset:
     if len(kept) < len(data):
         empty = next(index for index, span in enumerate(spans) if not span.stop)
         data.notes.append(
-            f"Left out {len(data) - len(kept):,} series with no values, first {data.mention(empty)}."
+            f"Left out {len(data) - len(kept):,} series with no values, "
+            f"first {data.mention(empty)}."
         )
         data, spans = data.take(kept), [spans[index] for index in kept]
     lengths = data.lengths
@@ -102,7 +103,7 @@ def _note_codes(data: Dataset) -> None:
     for channel in (channel for values in data.series[:_JUDGED_SERIES] for channel in values):
         for extreme in (np.fmin.reduce(channel), np.fmax.reduce(channel)):
             if extreme in _USUAL_CODES and _stands_apart(channel, extreme):
-                counts[extreme] = counts.get(extreme, 0) + np.count_nonzero(channel == extreme)
+                counts[extreme] = counts.get(extreme, 0) + int((channel == extreme).sum())
     for code, count in counts.items():
         data.notes.append(
             f"{code:g} occurs {count:,} time(s), far from the other values. If it stands for no "

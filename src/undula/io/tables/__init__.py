@@ -3,6 +3,9 @@
 1. `delimited`, `excel` and `parquet` get the cells out of a file; `bulk` does so for large text.
 2. `locate` finds the header and the body among them.
 3. `cells` gives each column a kind and reads its numbers, which makes a `table`.
-4. `timeline` and `parts` say which column is the time, the id, the label or a signal.
-5. `layout` decides which way time runs, and `time_down` or `time_across` cuts out the series.
+4. `time_column`, `timeline` and `parts` say which column is the time, id, label or a signal.
+5. `layout` decides which way time runs, and `time_down` or `time_across` cuts out the series,
+   with the help of `order` and `channels`.
+
+`load` runs the first three, and `layout.read_table` the rest.
 """

@@ -87,7 +87,7 @@ def _source(path: Path, separator: str, skipped: int, width: int) -> str:
     return (
         f"read_csv({path_literal(path)}, auto_detect = false, header = false, skip = {skipped}, "
         f"delim = {literal(separator)}, quote = '\"', escape = '\"', columns = {{{columns}}}, "
-        "null_padding = true, allow_quoted_nulls = false, hive_partitioning = false, "
+        f"null_padding = true, allow_quoted_nulls = {width > 1}, hive_partitioning = false, "
         f"compression = 'none') WHERE coalesce({cells}) IS NOT NULL"
     )
 

@@ -79,7 +79,6 @@ def typed_table(
         elif column.cells.dtype.kind == "M":
             column.cells = column.cells.astype(STAMP, copy=False)
     _apply_missing(table, options)
-    table.notes[:] = dict.fromkeys(table.notes)
     return table
 
 

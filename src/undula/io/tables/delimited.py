@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -20,6 +21,7 @@ from undula.io.tables.table import Kind
 
 ONE_COLUMN = "\x1f"  # A separator that no text holds.
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 300
 _SAMPLE_WIDTH = 400
@@ -34,7 +36,8 @@ class Row(NamedTuple):
 
 def decode(raw: bytes) -> str:
     """Turn a file's bytes into text."""
-    best = charset_normalizer.from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # Columns of figures look like noise to it, so no amount of noise rules an encoding out.
+    best = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf).best()
     if best is None:
         raise InputError("This is not text in UTF-8, UTF-16 or Windows-1252, nor a known format.")
     return str(best)

@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from collections.abc import Sequence
 from datetime import datetime, time, timedelta
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def _check_size(path: Path) -> None:
                 check_limit(width * int(corner[2]), MAX_SHEET_CELLS, "cells in a sheet")
 
 
-def _count_numbers(grid: list[list[object]]) -> int:
+def _count_numbers(grid: Sequence[Sequence[object]]) -> int:
     return sum(kind_of(_text(cell)) is Kind.NUMBER for row in grid[:500] for cell in row[:50])
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from undula.base.arrays import Array
 from undula.base.errors import InputError
 from undula.base.limits import MAX_COLUMNS, MAX_VALUES, check_limit
-from undula.io.names import hints_at_id, is_known_name, listing
+from undula.io.names import hints_at_id, is_known_name, is_time_name, listing
 from undula.io.numbers import is_plain
 from undula.io.options import Options
 from undula.io.tables.cells import kind_of, usual_kind
@@ -60,7 +60,7 @@ def find_outline(rows: list[Row], options: Options, notes: list[str]) -> Outline
         # pandas writes the index's name on a line of its own, under a header of several lines.
         if start < first and above > top and not any(rows[start].cells[1:]):
             names[0] = rows[start].cells[0]
-        while start < first and _compare(rows[start], kinds)[1]:
+        while start < first and (_compare(rows[start], kinds)[1] or _is_rule(rows[start])):
             start += 1
     if top:
         notes.append(f"Skipped {rows[top].line - 1} line(s) above the table (--header).")
@@ -70,7 +70,8 @@ def find_outline(rows: list[Row], options: Options, notes: list[str]) -> Outline
 def footer_length(rows: list[Row], kinds: list[Kind], notes: list[str]) -> int:
     """Count the rows at the end that are remarks or totals."""
     count = 0
-    while count < len(rows) and _is_footer(rows[-1 - count], kinds):
+    last = rows[-_MOST_TITLE_ROWS:]
+    while last and _is_footer(last.pop(), last, kinds):
         count += 1
     if count:
         starts = [next(filter(None, row.cells), "") for row in rows[-count:]]
@@ -114,9 +115,8 @@ def aligned_names(names: list[str] | None, body: list[Row]) -> list[str] | None:
     if names[0] in ("#", "%") and set(widths) == {len(names) - 1}:
         return names[1:]
     if set(widths) == {len(names) + 1} and any(row.cells[-1] for row in body[:50]):
-        if len({row.cells[0] for row in body[:50]}) == len(body[:50]) or (
-            kind_of(body[0].cells[1]) is Kind.CLOCK
-        ):
+        has_row_names = len({row.cells[0] for row in body[:50]}) == len(body[:50])
+        if has_row_names or kind_of(body[0].cells[1]) is Kind.CLOCK:
             return ["", *names]
     return [names[0].lstrip("#% ") or names[0], *names[1:]]
 
@@ -132,6 +132,11 @@ def _stated_outline(rows: list[Row], line: int, kinds: list[Kind]) -> Outline:
 
 def _is_comment(row: Row) -> bool:
     return bool(re.match(r"#(?![\w/]+[!?]?$)|//|%|```", row.cells[0]))
+
+
+def _is_rule(row: Row) -> bool:
+    """Tell whether a row is a line drawn under the header, or units that are all blank."""
+    return not "".join(row.cells).strip("-=:_")
 
 
 def _compare(row: Row, kinds: list[Kind]) -> tuple[int, int]:
@@ -167,9 +172,11 @@ def _first_data_row(rows: list[Row], kinds: list[Kind]) -> int:
     # Settings such as "Rate, 100" can pass for data, until a header turns up below them.
     for position in range(first, min(len(head), _MOST_TITLE_ROWS) - 1):
         row = head[position]
-        if position > first and _is_header(row, kinds) and any(map(is_known_name, row.cells)):
-            if not _is_data(row, kinds) or row.cells[0] != head[position - 1].cells[0]:
-                return position + _first_data_row(rows[position:], kinds)
+        is_named = _is_header(row, kinds) and any(map(is_known_name, row.cells))
+        if position > first and is_named and row.cells[0] != head[position - 1].cells[0]:
+            return next(
+                (at for at in range(position, len(head)) if _is_data(head[at], kinds)), first
+            )
         if kind_of(row.cells[0]) is not Kind.TEXT or any(row.cells[4:]):
             break
     return first
@@ -212,21 +219,26 @@ def _names(header: list[list[str]]) -> list[str]:
         units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
         return len(set(cells[: len(header[-1])]) - {""}), any(map(is_known_name, cells)), -units
 
-    known = [cells for cells in header if any(map(is_known_name, cells[:1]))]
-    names = list(max(reversed(known or header), key=merit))
+    timed = (cells for cells in header if is_time_name(cells[0]))
+    names = next(timed, max(header[::-1], key=merit)).copy()
     filled = list(filter(None, names))
     if len(set(filled)) == len(filled) and all(names[1:]):
         return names
     joined = [" ".join(filter(None, parts)) for parts in zip_longest(*header, fillvalue="")]
-    return [name if is_known_name(name) else joined[at] for at, name in enumerate(names)]
+    return [
+        name if is_known_name(name) and filled.count(name) == 1 else joined[at]
+        for at, name in enumerate(names)
+    ]
 
 
-def _is_footer(row: Row, kinds: list[Kind]) -> bool:
+def _is_footer(row: Row, above: list[Row], kinds: list[Kind]) -> bool:
     opening = next(filter(None, row.cells), "")
-    if _is_comment(row) or _SUMMARY.fullmatch(opening.rstrip(":")):
-        return True
-    if kinds[0] in _VALUES and kind_of(row.cells[0]) is Kind.TEXT:
-        return True
     agreeing, differing = _compare(row, kinds)
-    is_remark = kind_of(opening) is Kind.TEXT and sum(map(bool, row.cells)) == 1
-    return not agreeing and (differing > 0 or (is_remark and " " in opening))
+    is_text = kind_of(opening) is Kind.TEXT
+    if _is_comment(row) or not agreeing:
+        is_remark = is_text and " " in opening and sum(map(bool, row.cells)) == 1
+        return _is_comment(row) or differing > 0 or is_remark
+    # A row with values is a summary only under a word that names no other row.
+    is_word = is_text and kinds[0] in _VALUES and not re.search(r"\d", opening)
+    is_summary = is_word or bool(_SUMMARY.fullmatch(opening.rstrip(":")))
+    return is_summary and not any(opening in other.cells[:3] for other in above)

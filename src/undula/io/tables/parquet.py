@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -54,12 +55,12 @@ def _filled(column: object) -> Array:
         return np.asarray(column)
     if column.dtype.kind == "M":
         return np.asarray(column.filled(np.datetime64("NaT", "us")))
-    return np.asarray(column.astype(np.float64).filled(np.nan))
+    return np.asarray(np.ma.filled(column.astype(np.float64), np.nan))
 
 
-def _arrays(column: object) -> Array:
+def _arrays(column: Any) -> Array:
     """Turn each cell of a column of lists, or of lists of lists, into channels x time."""
-    cells = np.empty(len(column), object)  # type: ignore[arg-type]
+    cells = np.empty(len(column), object)
     for row, cell in enumerate(np.ma.asarray(column).tolist()):
         parts = [[]] if cell is None else cell if cell.dtype == object else [cell]
         cells[row] = np.array([_filled(part) for part in parts], np.float64)

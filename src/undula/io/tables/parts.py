@@ -10,7 +10,8 @@ from undula.base.errors import InputError
 from undula.io import names
 from undula.io.options import Options
 from undula.io.tables.table import Column, Kind, Table
-from undula.io.tables.timeline import Timeline, runs_in_order
+from undula.io.tables.time_column import runs_in_order
+from undula.io.tables.timeline import Timeline
 
 _MOST_CLASSES = 200
 _JUDGED_ROWS = 100_000
@@ -43,6 +44,8 @@ def find_tags(table: Table, options: Options, taken: Sequence[Column] = ()) -> T
     if options.labels:
         return Tags(None, None, channel)
     label = find(options.label, "--label", names.is_label_name)
+    if label:
+        label.unify_spellings(table.notes)
     group = find(options.group, "--group", names.is_group_name)
     if label and not group:  # With no label beside it, "group" is as likely to be the class.
         group = find(options.group, "--group", lambda name: names.words(name) == ["group"])
@@ -59,15 +62,15 @@ def is_categorical(column: Column) -> bool:
     return column.kind is Kind.TEXT or column.is_whole
 
 
-def is_counter(column: Column) -> bool:
+def is_counter(column: Column, has_header: bool) -> bool:
     """Tell whether a column merely numbers the rows."""
     if not column.is_whole:
         return False
     values = column.numbers
     by_ones = len(values) > 1 and abs(values[-1] - values[0]) == len(values) - 1
     by_ones = by_ones and bool((np.abs(np.diff(values)) == 1).all())
-    if column.name and names.is_counter_name(column.name):
-        return by_ones or runs_in_order(column) or len(np.unique(values)) == len(values)
+    if names.is_counter_name(column.name) and (column.name or has_header):
+        return by_ones or runs_in_order(values) or len(np.unique(values)) == len(values)
     return by_ones and (len(values) >= _LEAST_COUNTED or names.is_id_name(column.name))
 
 
@@ -83,7 +86,8 @@ def find_keys(
     named.sort(key=lambda column: (column is tags.label, not names.is_id_name(column.name)))
     keys = _distinct_keys([column for column in named if _is_surely_key(column, tags)])
     if timeline is None:
-        return keys
+        texts = [col for col in named if col.kind is Kind.TEXT and names.hints_at_id(col.name)]
+        return keys or texts[:1]
     # Rows at the same time must be of different series: add what tells them apart.
     clashes = _clashes(timeline.times, keys + fixed)
     for column in named:
@@ -104,7 +108,9 @@ def find_signals(table: Table, options: Options, taken: Sequence[Column]) -> lis
     spare = [column for column in table.columns if column not in used]
     signals = numeric(spare)
     reasons: dict[str, Callable[[Column], bool]] = {
-        "as row counters or ids": lambda column: is_counter(column) or _is_numeric_id(column),
+        "as row counters or ids": lambda col: (
+            is_counter(col, table.has_header) or _is_numeric_id(col)
+        ),
         "as times": lambda col: names.hints_at_time(col.name) and _is_second_time(col),
         "as labels": lambda column: names.is_label_name(column.name) and _has_few_values(column),
     }
@@ -155,7 +161,7 @@ def _is_surely_key(column: Column, tags: Tags) -> bool:
     if column.kind is not Kind.TEXT or not names.hints_at_id(column.name):
         return False
     texts, codes = column.categories
-    return np.count_nonzero(np.diff(codes)) < len(texts) and "" not in texts
+    return int(np.count_nonzero(np.diff(codes))) < len(texts) and "" not in texts
 
 
 def _repeats(column: Column) -> bool:
@@ -186,7 +192,7 @@ def _is_numeric_id(column: Column) -> bool:
 
 def _is_second_time(column: Column) -> bool:
     is_calendar = column.is_whole and len(names.words(column.name)) == 1 and len(column.name) > 2
-    return is_calendar or runs_in_order(column)
+    return is_calendar or runs_in_order(column.numbers)
 
 
 def _has_few_values(column: Column) -> bool:

@@ -1,6 +1,7 @@
 """A table whose columns have been found and typed, but not yet given their parts."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -73,6 +74,16 @@ class Column:
         rank = {text: position for position, text in enumerate(texts)}
         ranks = np.array([rank[text] for text in spelled])
         return Categories(texts, np.repeat(ranks[codes], np.diff(starts, append=len(self.cells))))
+
+    def unify_spellings(self, notes: list[str]) -> None:
+        """Take labels such as "Walk", "walk" and "walk." for one, spelled as most often."""
+        texts, codes = self.categories
+        # Short labels may differ by case alone, as letters and genotypes do.
+        keys = [folded(text).rstrip(".") if len(text) > 2 else text for text in texts]
+        usual = {keys[code]: code for code in np.argsort(np.bincount(codes), kind="stable")}
+        if rare := [text for code, text in enumerate(texts) if usual[keys[code]] != code]:
+            notes.append(f"Took {listing(rare)} for other spellings of commoner labels.")
+            self.categories = Categories(texts, np.array([usual[key] for key in keys])[codes])
 
     def signal(self) -> Floats:
         """Return the numbers, or say why there are none."""
@@ -148,7 +159,7 @@ def as_text(cell: object) -> str:
     """
     if cell is None or (isinstance(cell, float) and np.isnan(cell)):
         return ""
-    text = str(cell).strip()
+    text = unicodedata.normalize("NFC", str(cell).strip())
     if re.fullmatch(r"-?\d{1,15}[.,]0+|-?\d[.,]\d+[eE]\+0+\d", text):
         return repr(float(text.replace(",", "."))).removesuffix(".0")
     return text

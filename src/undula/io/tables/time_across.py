@@ -12,15 +12,15 @@ from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.limits import MAX_SERIES, check_limit
 from undula.io import names
-from undula.io.dates import looks_like_date, parse_dates
+from undula.io.dates import MONTHS, looks_like_date, parse_dates
 from undula.io.numbers import is_plain
 from undula.io.options import Options
 from undula.io.tables.channels import gather_channels
 from undula.io.tables.parts import Tags, find_signals, find_tags, is_counter, numeric
 from undula.io.tables.table import Column, Kind, Table
+from undula.io.tables.time_column import YEARS
 
 _NUMBERED = re.compile(r"(\D*?)[ _.]?(\d+)(?: \[YR\d+\])?")
-_YEARS = (1500, 2200)
 
 
 class Heading(NamedTuple):
@@ -34,7 +34,7 @@ class Heading(NamedTuple):
     def is_dated(self) -> bool:
         """Whether the names are dates or years."""
         return self.positions is None or bool(
-            _YEARS[0] <= self.positions.min() <= self.positions.max() <= _YEARS[1]
+            YEARS[0] <= self.positions.min() <= self.positions.max() <= YEARS[1]
         )
 
 
@@ -44,6 +44,8 @@ def find_heading(table: Table) -> Heading | None:
     least = max(2, (len(valued) + 1) // 2)
     if len(dated := [column for column in valued if looks_like_date(column.name)]) >= least:
         return Heading(dated, "", None)
+    if months := month_columns(table):
+        return Heading(months, "month", np.arange(12))
     numbered = {}
     for column in valued:
         if is_plain(column.name):
@@ -58,6 +60,13 @@ def find_heading(table: Table) -> Heading | None:
     return None
 
 
+def month_columns(table: Table) -> list[Column]:
+    """Return the columns named January to December, if there are all twelve."""
+    by_name = {column.name.casefold(): column for column in table.columns}
+    found = [by_name.get(month) or by_name.get(month[:3]) for month in MONTHS]
+    return list(filter(None, found)) if all(found) else []
+
+
 def bare_label(table: Table) -> Column | None:
     """Return the first or last column of a table with no header, if it looks like classes."""
     if table.has_header or len(table.columns) < 3:
@@ -66,7 +75,7 @@ def bare_label(table: Table) -> Column | None:
     for column in (table.columns[0], table.columns[-1]):
         if column.kind is Kind.TEXT and len(column.categories.texts) < len(table):
             return column
-        if column.is_whole and not is_counter(column) and not np.isnan(column.numbers).any():
+        if column.is_whole and not is_counter(column, False) and not np.isnan(column.numbers).any():
             classes = len(column.categories.texts)
             # Series that all start from 0 have no label there; nor does a column like the rest.
             if middle.is_whole:
@@ -98,8 +107,8 @@ def read_across(table: Table, options: Options, label: Column | None = None) -> 
     texts = [key.categories.at(rows).tolist() for key in keys]
     data = replace(
         data,
-        labels=tags.label and tags.label.categories.at(rows),
-        groups=tags.group and tags.group.categories.at(rows),
+        labels=tags.label.categories.at(rows) if tags.label else None,
+        groups=tags.group.categories.at(rows) if tags.group else None,
         names=["/".join(parts) for parts in zip(*texts, strict=True)] or None,
         notes=table.notes,
         layout="rows",
@@ -117,7 +126,7 @@ def _keys(table: Table, options: Options, tags: Tags) -> list[Column]:
     spare = [column for column in table.columns if column not in tags.columns]
     ids = [col for col in spare if names.is_id_name(col.name) and col.kind is not Kind.LIST]
     texts = [column for column in spare if column.kind is Kind.TEXT and column not in ids]
-    counters = [column for column in spare[:1] if is_counter(column)]
+    counters = [column for column in spare[:1] if is_counter(column, table.has_header)]
     distinct = [col for col in ids + texts if len(col.categories.texts) == len(table)]
     varied = [column for column in ids + texts if len(column.categories.texts) > 1]
     keys = distinct[:1] or (varied[:1] if tags.channel else varied[:2]) or counters
@@ -150,8 +159,9 @@ def _from_cells(
     values = np.empty((len(table), 1, len(columns)))
     for position, column in enumerate(columns):
         values[:, 0, position] = column.signal()
-    is_time = times is not None and heading and (heading.is_dated or not heading.prefix)
-    return Dataset(list(values), times=[times] * len(table) if is_time else None)
+    if times is None or (heading and heading.prefix and not heading.is_dated):
+        return Dataset(list(values))
+    return Dataset(list(values), times=[times] * len(table))
 
 
 def _heading_times(heading: Heading, options: Options, notes: list[str]) -> Array:

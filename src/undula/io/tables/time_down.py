@@ -41,8 +41,8 @@ def read_down(table: Table, options: Options, timeline: Timeline | None, whole: 
     firsts = rows[bounds[:-1]]
     data = Dataset(
         [np.ascontiguousarray(values[:, span]) for span in spans],
-        labels=tags.label and tags.label.categories.at(firsts),
-        groups=tags.group and tags.group.categories.at(firsts),
+        labels=tags.label.categories.at(firsts) if tags.label else None,
+        groups=tags.group.categories.at(firsts) if tags.group else None,
         names=_names(keys, firsts),
         channels=[table.title(column) for column in signals] if table.has_header else None,
         times=None if times is None else [times[span] for span in spans],
@@ -100,8 +100,9 @@ def _without(
     kept = rows[~lacking[rows]]
     if len(lost) > max(1, len(table) // 20) or not len(kept):
         raise InputError(
-            f"{int(lacking.sum()):,} rows have no {what}, first {table.where(int(lacking.argmax()))}"
-            ". Fill them in, or see --time and --id; each takes the word none."
+            f"{int(lacking.sum()):,} rows have no {what}, first "
+            f"{table.where(int(lacking.argmax()))}. Fill them in, or see --time and --id; each "
+            "takes the word none."
         )
     if len(lost):
         place = table.where(int(lost[0]))
@@ -115,6 +116,8 @@ def _usable_tags(
     """Drop a label that changes over time, unless the series are meant to be cut where it does."""
     if tags.group and len(_changes(tags.group, rows, bounds)):
         raise InputError(f"The group, {tags.group.name!r}, changes within a series. See --id.")
+    if tags.label and has_keys:
+        _spread_lone_labels(tags.label, rows, bounds)
     if tags.label and options.label is None:
         is_steady = has_keys and not len(_changes(tags.label, rows, bounds))
         if is_steady or options.window:
@@ -128,6 +131,13 @@ def _usable_tags(
     if tags.group and options.group is None:
         table.notes.append(f"Took the groups from {tags.group.name!r} (--group).")
     return tags
+
+
+def _spread_lone_labels(label: Column, rows: Integers, bounds: Integers) -> None:
+    """Give every row its series' label, if that is written only once for each series."""
+    texts, codes = label.categories
+    if texts[0] == "" and (np.add.reduceat(codes[rows] > 0, bounds[:-1]) <= 1).all():
+        codes[rows] = np.repeat(np.maximum.reduceat(codes[rows], bounds[:-1]), np.diff(bounds))
 
 
 def _changes(column: Column, rows: Integers, bounds: Integers) -> Integers:

@@ -1,0 +1,146 @@
+"""Guess which of a table's columns give the time."""
+
+import re
+
+import numpy as np
+
+from undula.base.arrays import Floats
+from undula.io.names import (
+    hints_at_id,
+    hints_at_time,
+    is_counter_name,
+    is_id_name,
+    is_time_name,
+    words,
+)
+from undula.io.tables.table import Column, Kind, Table
+
+CALENDAR = ("year", "month", "day", "hour", "minute", "second")
+YEARS = (1500, 2200)
+
+_ALIASES = {"yr": "year", "yyyy": "year", "jahr": "year", "mo": "month", "dy": "day", "hr": "hour"}
+_EPOCH_SECONDS = (3e8, 4.2e9)  # 1979 to 2103.
+_JUDGED_ROWS = 20_000
+_LEAST_GRID = 12
+
+
+def guess_time_columns(table: Table) -> list[Column]:
+    """Return one column, a date and a clock, year and month and so on, or none."""
+    dates, clocks, numeric = (
+        [column for column in table.columns if column.kind is kind]
+        for kind in (Kind.DATE, Kind.CLOCK, Kind.NUMBER)
+    )
+    # A lone column of numbers is the signal, whatever its name.
+    named = [column for column in numeric if len(numeric) > 1 and _is_named_time(column)]
+    named.sort(key=lambda column: not is_time_name(column.name))
+    if dates:
+        return _beside_date(dates, clocks, named, numeric)
+    if calendar := _calendar_columns(numeric):
+        return calendar
+    if clocks:
+        return [column for column in named if "date" in words(column.name)][:1] + clocks[:1]
+    unread = [column for column in table.columns if _is_unread_time(column)]
+    if named or unread:
+        return (unread + named)[:1]
+    if not table.has_header and table.columns[0] in numeric[:-1] and _is_bare_time(numeric[0]):
+        return numeric[:1]
+    return next(([column] for column in numeric[:-1][:3] if _orders_series(table, column)), [])
+
+
+def runs_in_order(values: Floats) -> bool:
+    """Tell whether nearly all steps go the same way, as time's do."""
+    steps = np.diff(values[:_JUDGED_ROWS])
+    rising, falling = int((steps > 0).sum()), int((steps < 0).sum())
+    return max(rising, falling) > 9 * min(rising, falling)
+
+
+def epoch_scale(values: Floats) -> float | None:
+    """Return the counts to a second, if values are of the size of times since 1970."""
+    least, most = np.fmin.reduce(values), np.fmax.reduce(values)
+    for scale in (1, 1e3, 1e6, 1e9):
+        if _EPOCH_SECONDS[0] * scale <= least and most <= _EPOCH_SECONDS[1] * scale:
+            return scale
+    return None
+
+
+def is_year(column: Column) -> bool:
+    """Tell whether a column is named as the year, and holds years."""
+    if not column.is_whole or _calendar_name(column) != "year":
+        return False
+    return bool(YEARS[0] <= np.nanmin(column.numbers) <= np.nanmax(column.numbers) <= YEARS[1])
+
+
+def _beside_date(
+    dates: list[Column], clocks: list[Column], named: list[Column], numeric: list[Column]
+) -> list[Column]:
+    """Choose among dates, and add the column that tells the rows of one date apart."""
+    day = min(dates, key=lambda col: (col.cells[0] == col.cells[-1], not is_time_name(col.name)))
+    hours = [column for column in numeric[:-1] if _calendar_name(column) == "hour"]
+    head = day.cells[:100]
+    if head.dtype == object:
+        has_clock = any(":" in cell for cell in head if not cell.endswith("00:00:00"))
+    else:
+        has_clock = bool((head > head.astype("datetime64[D]")).any())
+    if not has_clock and clocks + hours:
+        return [day, (clocks + hours)[0]]
+    # A date that rows share, beside a count of time, is that of the recording.
+    return named[:1] if named and (head[:4] == head[0]).all() and _moves(named[0]) else [day]
+
+
+def _moves(column: Column) -> bool:
+    return bool(np.diff(column.numbers[:4]).all())
+
+
+def _is_named_time(column: Column) -> bool:
+    if words(column.name) == ["t"] and column.name.startswith("T"):  # Or is it temperature?
+        return runs_in_order(column.numbers) and _moves(column)
+    if is_time_name(column.name) or is_year(column):
+        return True
+    return hints_at_time(column.name) and runs_in_order(column.numbers)
+
+
+def _is_unread_time(column: Column) -> bool:
+    """Tell whether a column is surely the time, in a spelling that --date-format must give."""
+    is_named = column.kind is Kind.TEXT and is_time_name(column.name)
+    return is_named and bool(re.search(r"\d", column.cells[0]))
+
+
+def _is_bare_time(column: Column) -> bool:
+    """Tell whether unnamed numbers move by equal steps, or steadily through times since 1970."""
+    steps = np.diff(column.numbers)
+    if len(steps) < 4 or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    return bool(epoch_scale(column.numbers) or np.ptp(steps) < 0.1 * abs(steps.mean()))
+
+
+def _orders_series(table: Table, column: Column) -> bool:
+    """Tell whether a column's values recur, but only once for each value of an id before it."""
+    values = column.numbers[:_JUDGED_ROWS]
+    is_named = bool(column.name) and (hints_at_time(column.name) or is_counter_name(column.name))
+    if is_id_name(column.name) or not (is_named or len(values) >= _LEAST_GRID):
+        return False
+    distinct, moments = np.unique(values, return_inverse=True)
+    if len(distinct) > (len(values) - 1 if is_named else 0.6 * len(values)):
+        return False
+    for key in table.columns[:10]:
+        is_id = is_id_name(key.name) or hints_at_id(key.name) or key is table.columns[0]
+        if key is not column and (key.kind is Kind.TEXT or (is_id and key.is_whole)):
+            texts, codes = key.categories
+            pairs = codes[: len(values)] * len(distinct) + moments
+            # Unless the name says so, it takes a grid with few holes to be convincing.
+            is_full = is_named or len(texts) * len(distinct) <= 2 * len(table)
+            if is_full and 2 * len(texts) <= len(table) and len(np.unique(pairs)) == len(pairs):
+                return True
+    return False
+
+
+def _calendar_name(column: Column) -> str:
+    name = "".join(words(column.name))
+    return _ALIASES.get(name, name)
+
+
+def _calendar_columns(numeric: list[Column]) -> list[Column]:
+    """Return the columns of year, month, day and so on, as far as they go."""
+    by_name = {_calendar_name(column): column for column in numeric if column.name}
+    depth = next((at for at, name in enumerate(CALENDAR) if name not in by_name), len(CALENDAR))
+    return [by_name[name] for name in CALENDAR[:depth]] if depth > 1 else []
