@@ -1,0 +1,54 @@
+"""The tables that `undula features` and `undula predict` write, for any run of series."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from undula.base.convert import as_collection
+from undula.base.dataset import Dataset
+from undula.base.errors import InputError
+from undula.base.summary import Table
+from undula.features.transformer import SeriesTransformer
+from undula.io.model_file import load
+from undula.learn.classifier import Classifier
+from undula.learn.clusterer import Clusterer
+from undula.learn.feature_set import FeatureSet
+from undula.learn.tails import trim_flat_tails
+
+Tabulate = Callable[[Any, Dataset, int], Table]
+"""Turns a model, series and a number of threads into columns, of which the first is "series"."""
+
+
+def prediction_table(model: Classifier | Clusterer, data: Dataset, n_jobs: int) -> Table:
+    """Return each series' label, confidence and unfamiliar flag, or else its cluster."""
+    model.set_params(n_jobs=n_jobs)
+    if isinstance(model, Clusterer):
+        return {"series": data.names or np.arange(len(data)), "cluster": model.predict(data)}
+    return model.assess(data).table()
+
+
+def feature_table(model: Any, data: Dataset, n_jobs: int) -> Table:
+    """Return each series' name, its label and group if it has them, and its features."""
+    data = as_collection(data)
+    tags = {"label": data.labels, "group": data.groups}
+    table: Table = {"series": data.names or np.arange(len(data))}
+    table |= {name: column for name, column in tags.items() if column is not None}
+    if isinstance(model, Classifier):
+        data = trim_flat_tails(data) if model.trims_tails_ else data
+        features = model.representation_.describe(data, n_jobs)
+        return table | dict(zip(model.representation_.feature_names(), features.T, strict=True))
+    features = FeatureSet(None, [model]) if isinstance(model, SeriesTransformer) else model
+    return table | features.columns(data, n_jobs)
+
+
+def load_for(path: Path, *kinds: type) -> Any:
+    """Open a model file, which must hold a fitted model of one of these kinds."""
+    model = load(path)
+    if not isinstance(model, kinds):
+        raise InputError(f"{path} holds a {type(model).__name__}, which this command cannot use.")
+    if isinstance(model, BaseEstimator) and not any(name.endswith("_") for name in vars(model)):
+        raise InputError(f"The model in {path} was saved before it was fitted.")
+    return model

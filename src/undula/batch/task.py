@@ -1,0 +1,95 @@
+"""What a worker does with one part: read it, tabulate it and write it, unless that is done."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from undula.base.errors import InputError, note
+from undula.batch.parts import Part
+from undula.batch.tables import Tabulate
+from undula.io.model_file import load
+from undula.io.output import atomic_output
+from undula.io.table_output import write_table
+
+
+class Done(NamedTuple):
+    """A finished part: hashes of its series' names and of its header, and if it was computed."""
+
+    name_hashes: list[int]
+    header_hash: int
+    was_computed: bool
+
+
+@dataclass(frozen=True)
+class Task:
+    """One part's work. Its receipt holds digests of all that went in, and of what came out.
+
+    Contents are compared, never dates: a copy can keep its date, and clocks in a cluster differ.
+    If `is_qualified`, the series' names start with their file's.
+    """
+
+    part: Part
+    tabulate: Tabulate
+    model: Path
+    output: Path
+    receipt: Path
+    is_qualified: bool
+
+    def __call__(self, n_jobs: int) -> Done:
+        """Bring the output up to date."""
+        if not self.receipt.parent.is_dir():
+            raise InputError(
+                f"A worker cannot see {self.receipt.parent}. Workers need the input, the model "
+                "and the output at the same paths as here."
+            )
+        inputs = self._digest_of_inputs()
+        if self.receipt.exists() and self.output.exists():
+            receipt = json.loads(self.receipt.read_text())
+            if (receipt["inputs"], receipt["output"]) == (inputs, _digest([self.output])):
+                return Done(*receipt["hashes"], was_computed=False)
+        hashes = self._write(n_jobs)
+        receipt = {"inputs": inputs, "output": _digest([self.output]), "hashes": hashes}
+        with atomic_output(self.receipt) as temporary:
+            temporary.write_text(json.dumps(receipt))
+        return Done(*hashes, was_computed=True)
+
+    def _write(self, n_jobs: int) -> tuple[list[int], int]:
+        data = self.part.read()
+        for text in data.notes:
+            note(text)
+        try:
+            table = self.tabulate(load(self.model), data, n_jobs)
+        except InputError as error:
+            raise InputError(f"In {self.part.name}: {error}") from error
+        if data.names is None:
+            table["series"] = np.arange(len(data)) + self.part.first_row
+        names = list(map(str, table["series"]))
+        if self.is_qualified:
+            file = self.part.files[0].relative_to(self.part.source).as_posix()
+            table["series"] = [f"{file}/{name}" for name in names]
+        write_table(table, self.output)
+        return list(map(_short_hash, names)), _short_hash(list(table))
+
+    def _digest_of_inputs(self) -> str:
+        part = self.part
+        settings = version("undula"), self.tabulate.__name__, self.is_qualified, part
+        labels = [part.options.labels] if part.options.labels else []
+        return _digest([self.model, *labels, *part.files], ascii(settings))
+
+
+def _short_hash(value: object) -> int:
+    return int(hashlib.sha256(ascii(value).encode()).hexdigest()[:15], 16)
+
+
+def _digest(files: Iterable[Path], text: str = "") -> str:
+    digest = hashlib.sha256(text.encode())
+    for path in files:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
