@@ -1,6 +1,6 @@
 """Score a series for oddness, and report its odd stretches."""
 
-import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,16 @@ from undula.detect.anomalies.result import Anomalies, Anomaly
 from undula.detect.anomalies.scores import view_scores
 from undula.detect.anomalies.stuck import stuck_ratios
 from undula.detect.anomalies.views import LEAST_LENGTH
-from undula.detect.signal import note_gaps
+from undula.detect.signal import note_gaps, searched_values
 
+_THRESHOLD = 5.0
 # A channel is named if it scores at least this share of the event's peak.
 _NAMED_SHARE = 0.5
 
 
-def anomaly_scores(x: Any, *, reference: Any = None, n_jobs: int | None = -1) -> Floats:
+def anomaly_scores(
+    x: Any, *, reference: Any = None, transform: str | None = None, n_jobs: int | None = -1
+) -> Floats:
     """Score how odd each sample of a series is, from 0 up. Plain noise stays below about 4.
 
     Parameters
@@ -31,6 +34,8 @@ def anomaly_scores(x: Any, *, reference: Any = None, n_jobs: int | None = -1) ->
     reference : array-like, data frame or Dataset, optional
         A known-good series with the same channels, which then defines what is usual. Without
         one, whatever is common in `x` is usual.
+    transform : {"log-returns", "difference", "zscore", "minmax"}, optional
+        What to do to each channel first. Indices stay those of `x`.
     n_jobs : int
         Threads to use; -1 means every core.
 
@@ -46,7 +51,7 @@ def anomaly_scores(x: Any, *, reference: Any = None, n_jobs: int | None = -1) ->
     >>> int(anomaly_scores(x).argmax())
     700
     """
-    scores: Floats = _channel_scores(as_one_series(x), reference, n_jobs).max(axis=0)
+    scores: Floats = _channel_scores(as_one_series(x), reference, transform, n_jobs).max(axis=0)
     return scores
 
 
@@ -56,6 +61,7 @@ def find_anomalies(
     reference: Any = None,
     top: int | None = None,
     sensitivity: float = 1.0,
+    transform: str | None = None,
     n_jobs: int | None = -1,
 ) -> Anomalies:
     """Find the odd stretches of a series. A clean series has none.
@@ -70,6 +76,8 @@ def find_anomalies(
         Return this many events, the highest, whether or not they pass the threshold.
     sensitivity : float
         Divides the threshold: 1.5 finds fainter events, and 0.5 only glaring ones.
+    transform : {"log-returns", "difference", "zscore", "minmax"}, optional
+        What to do to each channel first. Indices stay those of `x`.
     n_jobs : int
         Threads to use; -1 means every core.
 
@@ -89,9 +97,9 @@ def find_anomalies(
     if top is not None:
         check_count("top", top)
     data = as_one_series(x)
-    by_channel = _channel_scores(data, reference, n_jobs)
+    by_channel = _channel_scores(data, reference, transform, n_jobs)
     scores = by_channel.max(axis=0)
-    threshold = _threshold(by_channel.size) / sensitivity
+    threshold = _THRESHOLD / sensitivity
     seen = np.flatnonzero(~np.isnan(data.series[0]).all(axis=0))
     spans = event_spans(scores, seen, threshold if top is None else 0.0)[:top]
     events = []
@@ -103,16 +111,17 @@ def find_anomalies(
     return Anomalies(tuple(events), scores, threshold, data)
 
 
-def _threshold(size: int) -> float:
-    """Return a score that clean noise of `size` samples x channels seldom reaches."""
-    return 4.0 + 0.0 * math.log(size)
-
-
-def _channel_scores(data: Dataset, reference: Any, n_jobs: int | None) -> Floats:
+def _channel_scores(
+    data: Dataset, reference: Any, transform: str | None, n_jobs: int | None
+) -> Floats:
     """Return the scores of each channel, as channels x time."""
     note_gaps(data, "an anomaly")
-    series = data.series[0]
-    references = [None] * len(series) if reference is None else _checked(reference, data)
+    series = searched_values(data, transform)
+    references: Iterable[Floats | None] = [None] * len(series)
+    if reference is not None:
+        if transform in ("zscore", "minmax"):
+            raise InputError(f"{transform} would hide how a series differs from its reference.")
+        references = searched_values(_checked(reference, data), transform)
     least = LEAST_LENGTH if reference is None else 4
     if series.shape[1] < least:
         raise InputError(
@@ -122,20 +131,20 @@ def _channel_scores(data: Dataset, reference: Any, n_jobs: int | None) -> Floats
     for channel, values, usual in zip(scores, series, references, strict=True):
         ratios = stuck_ratios(values, usual)
         stuck = np.log2(1 + ratios, where=ratios > 0.5, out=np.zeros(len(ratios)))
-        np.maximum(view_scores(values, usual, n_jobs), _threshold(series.size) * stuck, out=channel)
+        np.maximum(view_scores(values, usual, n_jobs), _THRESHOLD * stuck, out=channel)
     return scores
 
 
-def _checked(reference: Any, data: Dataset) -> Floats:
-    """Return a reference as channels x time, in the order of the channels of `data`."""
+def _checked(reference: Any, data: Dataset) -> Dataset:
+    """Check a reference, and put its channels in the order of those of `data`."""
     known = as_one_series(reference)
     try:
-        series = match_channels(known, data.n_channels, data.channels).series[0]
+        known = match_channels(known, data.n_channels, data.channels)
     except InputError:
         ours, theirs = (one.channels or one.n_channels for one in (data, known))
         raise InputError(
             f"The reference needs the channels of the series, {ours}, but has {theirs}."
         ) from None
-    if (count := (~np.isnan(series)).sum(axis=1).min()) < LEAST_LENGTH:
+    if (count := (~np.isnan(known.series[0])).sum(axis=1).min()) < LEAST_LENGTH:
         raise InputError(f"The reference needs at least {LEAST_LENGTH} samples, but has {count}.")
-    return series
+    return known

@@ -7,7 +7,14 @@ from undula.base.gaps import interpolated
 from undula.base.kernel import kernel
 from undula.base.parallel import parallel_map
 from undula.base.scaling import mean_and_deviation, power_of_two_scale
-from undula.detect.anomalies.views import Channel, View, centres_of, distances, views_for
+from undula.detect.anomalies.views import (
+    Channel,
+    View,
+    centres_of,
+    distances,
+    least_spread,
+    views_for,
+)
 from undula.detect.windows import usable_starts
 
 _QUERIES_PER_WIDTH = 4
@@ -16,11 +23,10 @@ _DEVIATION_SHARE = 0.3
 _PARTS = 16
 _LONGEST_PART = 1024
 _USUAL_PEAK = 2.5
-# Distances below this, at unit scale, are rounding or the sampling of an exact repetition.
-_LEAST_SPREAD = 0.01
 # How many of the reference's deviations a value may lie off, so that float32 holds its square.
 _FARTHEST = 1e9
-REFAP = 0
+# A reference is scored against windows this share of its length away, so that its drift counts.
+_REFERENCE_APART = 0.25
 
 
 def view_scores(values: Floats, reference: Floats | None, n_jobs: int | None) -> Floats:
@@ -30,7 +36,7 @@ def view_scores(values: Floats, reference: Floats | None, n_jobs: int | None) ->
     results = parallel_map(
         lambda view: _window_scores(channel, usual, view), views, n_jobs, "Anomaly scores"
     )
-    powers, counts = np.zeros(len(values)), np.zeros(len(values))
+    powers = np.zeros(len(values))
     for view, (starts, scores) in zip(views, results, strict=True):
         _add_view(starts, scores, view.width, powers)
     return np.where(channel.missing, 0.0, np.sqrt(np.sqrt(powers / max(1, len(views)))))
@@ -65,13 +71,13 @@ def _window_scores(channel: Channel, usual: Channel, view: View) -> tuple[Intege
         return usable[:0], np.empty(0)
     centres = centres_of(usual, usable, view)
     starts = _thinned(usable, view.width)
-    apart = view.width if channel is usual else max(view.width, int(REFAP * len(usable)))
+    apart = view.width if channel is usual else max(view.width, int(_REFERENCE_APART * len(usable)))
     found = distances(usual, starts, view, centres, apart)
     middle, spread = _middle_and_spread(found, len(usable))
     if channel is not usual:
         starts = _thinned(usable_starts(channel.missing, view.width), view.width)
         found = distances(channel, starts, view, centres, apart=0)
-    return starts, (found - middle) / spread
+    return starts, (found - middle) / max(spread, least_spread(view))
 
 
 def _thinned(starts: Integers, width: int) -> Integers:
@@ -87,7 +93,7 @@ def _middle_and_spread(found: Floats, length: int) -> tuple[float, float]:
     parts = min(max(_PARTS, length // _LONGEST_PART), len(found))
     peaks = np.maximum.reduceat(found, np.arange(parts) * len(found) // parts)
     recurring = (np.quantile(peaks, 0.25) - middle) / _USUAL_PEAK
-    return middle, float(max(spread, recurring, _LEAST_SPREAD))
+    return middle, float(max(spread, recurring))
 
 
 @kernel

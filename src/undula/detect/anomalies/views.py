@@ -1,5 +1,6 @@
 """The ways of looking at a channel, and how far a window lies from the usual ones in each."""
 
+import math
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -12,14 +13,16 @@ _WIDTHS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 _WINDOWS_NEEDED = 8
 LEAST_LENGTH = _WIDTHS[0] * _WINDOWS_NEEDED
 
-_MOST_COORDINATES = 16
+_COORDINATES = 16
 _ROUGHNESS_COORDINATES = 4
 _CENTRES = 1024
 _GROUPS = 16
 _QUERIES_AT_ONCE = 4096
 # Below these shares of the channel's deviation and of its mean step, a window counts as flat.
 _FLAT_SHAPE = 0.05
-_FLAT_ROUGHNESS = 0.1
+_FLAT_ROUGHNESS = 0.3
+# Differences this small in each coordinate are never remarkable, however regular the series.
+_SLIGHT = {"values": 0.08, "shape": 0.02, "roughness": 0.03}
 
 
 class View(NamedTuple):
@@ -47,6 +50,11 @@ def views_for(length: int) -> list[View]:
     ]
 
 
+def least_spread(view: View) -> float:
+    """Return the smallest unit in which a view's distances may be counted."""
+    return _SLIGHT[view.aspect] * math.sqrt(_coordinates(view))
+
+
 def centres_of(channel: Channel, starts: Integers, view: View) -> Windows:
     """Return the sample of a channel's windows that stands for what is usual."""
     return _windows(channel, spread(starts, _CENTRES), view)
@@ -68,10 +76,14 @@ def distances(
     return np.sqrt(squares)
 
 
+def _coordinates(view: View) -> int:
+    return min(view.width, _ROUGHNESS_COORDINATES if view.aspect == "roughness" else _COORDINATES)
+
+
 def _windows(channel: Channel, starts: Integers, view: View) -> Windows:
     if view.aspect == "roughness":
-        means = block_means(channel.steps, starts, view.width, _ROUGHNESS_COORDINATES)
+        means = block_means(channel.steps, starts, view.width, _coordinates(view))
         return Windows(np.log((means + _FLAT_ROUGHNESS).astype(np.float32)), starts)
-    means = block_means(channel.values, starts, view.width, min(view.width, _MOST_COORDINATES))
+    means = block_means(channel.values, starts, view.width, _coordinates(view))
     vectors = shapes(means, _FLAT_SHAPE) if view.aspect == "shape" else means.astype(np.float32)
     return Windows(vectors, starts)

@@ -1,27 +1,34 @@
 """Tell a steady cycle, whose swings are no changes, from steps that happen to come regularly."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
+from scipy.ndimage import uniform_filter1d
 
-from undula.base.arrays import Floats, Integers
+from undula.base.arrays import Booleans, Floats, Integers
 from undula.detect.signal import Signal
+from undula.detect.windows import usable_starts
 
 _MOST_SAMPLES = 1 << 20
 _LEAST_SWING = 0.25
 _CERTAIN_SWING = 0.9
 _ABRUPT = 0.8
+_DROWNING = 2.0
+# Levels that alternate faster than this are a square wave.
+_LEAST_PERIOD_OF_STEPS = 100
 
 
 class Cycle(NamedTuple):
-    """A period in samples, and about what share of the variance repeats with it."""
+    """A period in samples, about what share of the variance repeats, and any quicker period."""
 
     period: int
     swing: float
+    quickest: int
 
 
-NO_CYCLE = Cycle(0, 0.0)
+NO_CYCLE = Cycle(0, 0.0, 0)
 
 
 def main_cycle(signal: Signal) -> Cycle:
@@ -32,6 +39,8 @@ def main_cycle(signal: Signal) -> Cycle:
 
 def are_steps(signal: Signal, indices: Integers, period: int) -> bool:
     """Tell whether the cycle is nothing but abrupt changes of level at `indices`."""
+    if period < _LEAST_PERIOD_OF_STEPS:
+        return False
     edges = np.concatenate([[0], indices, [signal.length]])
     lengths = np.diff(edges)
     running = np.pad(signal.values.cumsum(axis=1), ((0, 0), (1, 0)))
@@ -48,7 +57,25 @@ def are_steps(signal: Signal, indices: Integers, period: int) -> bool:
     return bool(abrupt and not repeats)
 
 
-def _cycle(values: Floats, missing: np.ndarray) -> Cycle:
+def with_levels(signal: Signal, period: int) -> Signal:
+    """Add to the channels the mean of each over one cycle, in which a change of level shows.
+
+    Each mean gets white noise that drowns its usual wander from one cycle to the next, so that it
+    can be modelled like any other channel.
+    """
+    levels = uniform_filter1d(signal.values, period)
+    missing = np.ones_like(signal.missing)
+    generator = np.random.default_rng(1)
+    for level, unknown, gaps in zip(levels, missing, signal.missing, strict=True):
+        middles = usable_starts(gaps, period) + period // 2
+        unknown[middles] = False
+        moves = np.abs(np.diff(level[middles[::period]]))
+        wander = float(np.median(moves)) * math.sqrt(period) if len(moves) else 0.0
+        level += generator.normal(0, _DROWNING * wander, len(level))
+    return Signal(np.vstack([signal.values, levels]), np.vstack([signal.missing, missing]))
+
+
+def _cycle(values: Floats, missing: Booleans) -> Cycle:
     """Find the first lag at which the autocorrelation climbs back about as far as it ever does."""
     if len(values) < 8 or missing.all():
         return NO_CYCLE
@@ -65,9 +92,13 @@ def _cycle(values: Floats, missing: np.ndarray) -> Cycle:
     swings[swings < np.clip(chance, _LEAST_SWING, _CERTAIN_SWING)] = 0
     if not swings.any():
         return NO_CYCLE
-    first = int(np.argmax(swings > 0.8 * swings.max()))
-    period = first + int(swings[first : first + first // 3 + 1].argmax())
-    return Cycle(period, float(swings[period]))
+    period = _first_peak(swings, 0.8 * swings.max())
+    return Cycle(period, float(swings[period]), _first_peak(swings, 0))
+
+
+def _first_peak(swings: Floats, least: float) -> int:
+    first = int(np.argmax(swings > least))
+    return first + int(swings[first : first + first // 2 + 1].argmax())
 
 
 def _lags(values: Floats) -> Integers:

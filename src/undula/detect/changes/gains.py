@@ -1,44 +1,18 @@
 """How much a segment gains by holding the neighbours of its own windows."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from undula.base.arrays import Array, Floats, Integers
 from undula.base.kernel import step, vector_kernel
-from undula.qipf.neighbours import Windows, nearest_by_group
+from undula.detect.changes.links import Links
 
-_GROUPS = 16
-_KEPT = 10
 # The share of neighbours that may fall anywhere, which caps what one stray window can cost.
 _STRAY = 0.25
 _TINY = 1e-9
 # Factors are multiplied, and logged this many at a time: fewer than could overflow.
 _FACTORS = 64
-
-
-class Links(NamedTuple):
-    """The windows of one width, each with its neighbours and the range of windows it overlaps."""
-
-    middles: Integers
-    neighbours: Array
-    weights: Floats
-    overlap_starts: Integers
-    overlap_ends: Integers
-
-
-def link(windows: Windows, width: int) -> Links:
-    """Find each window's neighbours, weighted by a Gaussian kernel as wide as they are spread."""
-    numbers, distances = nearest_by_group(windows, windows, _GROUPS, width)
-    excess = np.nan_to_num(distances, posinf=1e30).astype(np.float64)
-    excess -= excess.min(axis=0)
-    bandwidth = np.sort(excess, axis=0)[_KEPT - 1]
-    weights = np.exp(-excess / (bandwidth + _TINY)) * np.isfinite(distances) * (excess <= bandwidth)
-    weights /= weights.sum(axis=0) + _TINY
-    starts = windows.starts
-    overlaps = np.searchsorted(starts, starts - width, "right"), starts.searchsorted(starts + width)
-    return Links(starts + width // 2, numbers.T.copy(), weights.T.copy(), *overlaps)
 
 
 def gain_table(views: list[Links], places: Integers) -> Floats:
@@ -50,9 +24,9 @@ def gain_table(views: list[Links], places: Integers) -> Floats:
     table = np.zeros((len(places), len(places)))
     products, scratch = np.ones_like(table), np.empty((2, len(places)))
     for view in views:
-        edges = view.middles.searchsorted(places)
-        next_edges = places.searchsorted(view.middles, "right")
-        _add_gains(*view[1:], edges, next_edges, scratch[0], scratch[1], products, table)
+        edges = view.middles.searchsorted(places), view.centre_middles.searchsorted(places)
+        next_edges = places.searchsorted(view.centre_middles, "right")
+        _add_gains(*view[2:], *edges, next_edges, scratch[0], scratch[1], products, table)
     return table / len(views)
 
 
@@ -63,6 +37,7 @@ def _add_gains(
     overlap_starts: Integers,
     overlap_ends: Integers,
     edges: Integers,
+    centre_edges: Integers,
     next_edges: Integers,
     expected: Floats,
     observed: Floats,
@@ -74,7 +49,7 @@ def _add_gains(
     for block in range(1, size):
         for window in range(edges[block - 1], edges[block]):
             overlap = overlap_starts[window], overlap_ends[window]
-            _expected_before(edges, overlap[0], overlap[1], len(neighbours), expected)
+            _expected_before(centre_edges, overlap[0], overlap[1], len(next_edges), expected)
             _observed_before(neighbours[window], weights[window], next_edges, expected, observed)
             for start in range(block):
                 seen, due = observed[start] - _TINY, expected[start] - _TINY

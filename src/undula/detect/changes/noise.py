@@ -4,15 +4,16 @@ import math
 from functools import partial
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import chdtri, ndtri
 
 from undula.base.arrays import Floats, Integers
 from undula.base.kernel import kernel, step
 from undula.detect.changes.scan import Model, block_length, running_sums
+from undula.detect.changes.search import Cost, split_gains
 from undula.detect.signal import Signal
 
 _LEAST_LENGTH = 20
-_SEGMENT_PENALTY = 5.0
+_SEGMENT_PENALTY = 4.5
 # By chance alone, the four parameters of one more channel gain four on average.
 _CHANNEL_PENALTY = 6.0
 # Added to each segment's variance, as a share of the whole series', so that a calm or flat
@@ -20,6 +21,11 @@ _CHANNEL_PENALTY = 6.0
 _VARIANCE_FLOOR = 0.05
 # Keeps a fit defined where the lags are constant or proportional. Normal scores have unit scale.
 _RIDGE = 1e-6
+# Noise added to a cycle, which hides its slow slip against the sampling clock.
+_CYCLE_BLUR = 0.1
+_HARMLESS_PERIOD = 100
+_LEAST_SPLITS = 8
+_TOLERATED = 1.5
 
 
 def noise_model(signal: Signal, period: int = 0) -> Model:
@@ -27,36 +33,59 @@ def noise_model(signal: Signal, period: int = 0) -> Model:
     block = block_length(signal.values.shape)
     blocks = -(-signal.length // block)
     sums = np.empty((len(signal.values), blocks + 1, 10))
+    floors = np.empty(len(sums))
+    generator = np.random.default_rng(0)
     for number, (channel, missing) in enumerate(zip(*signal, strict=True)):
         known = np.flatnonzero(~missing)
-        sums[number] = _lagged_sums(normal_scores(channel[known]), known, block, blocks)
-    whole = np.array([0]), np.array([blocks])
-    floors = np.array(
-        [
-            math.exp(_costs(one[None], np.array([_RIDGE]), 0, *whole)[0] / max(1, one[-1, 0]))
-            for one in sums
-        ]
-    )
-    least = -(-max(_LEAST_LENGTH, 2 * period) // block)
+        values = channel[known]
+        if period:
+            values += generator.normal(0, _CYCLE_BLUR, len(values))
+        sums[number] = _lagged_sums(normal_scores(values, generator), known, block, blocks)
+        floors[number] = _VARIANCE_FLOOR * _whole_variance(sums[number])
+    least = -(-_LEAST_LENGTH // block)
     penalty = _SEGMENT_PENALTY * math.log(max(2, sums[:, -1, 0].max()))
     penalty = penalty * _redundancy(signal.values) + _CHANNEL_PENALTY * (len(sums) - 1)
+    penalty *= _overdispersion(partial(_costs, sums, floors, least), least, blocks, len(sums))
     # The part of a cycle that a segment holds beyond its whole ones gains in step with the period.
-    penalty *= max(1, period / 100)
-    cost = partial(_costs, sums, _VARIANCE_FLOOR * floors, least)
-    return Model(cost, penalty, least, blocks, block)
+    penalty *= max(1, period / _HARMLESS_PERIOD)
+    least = max(least, -(-2 * period // block))
+    return Model(partial(_costs, sums, floors, least), penalty, least, blocks, block)
 
 
-def normal_scores(values: Floats) -> Floats:
-    """Replace values by the normal quantiles of their ranks, which ties share.
+def normal_scores(values: Floats, generator: np.random.Generator) -> Floats:
+    """Replace values by the normal quantiles of their ranks.
+
+    Ties are ranked at random, so that counts and rounded readings come out as normal as the rest.
 
     Examples
     --------
-    >>> normal_scores(np.array([5.0, 1e9, 5.0, -3.0])).round(2)
-    array([ 0.  ,  1.15,  0.  , -1.15])
+    >>> normal_scores(np.array([5.0, 1e9, -3.0]), np.random.default_rng(0)).round(2)
+    array([ 0.  ,  0.97, -0.97])
     """
-    _, level, counts = np.unique(values, return_inverse=True, return_counts=True)
-    scores: Floats = ndtri((counts.cumsum() - counts / 2) / len(values))[level]
+    shuffled = generator.permutation(len(values))
+    scores = np.empty(len(values))
+    order = shuffled[values[shuffled].argsort(kind="stable")]
+    scores[order] = ndtri((np.arange(len(values)) + 0.5) / len(values))
     return scores
+
+
+def _whole_variance(sums: Floats) -> float:
+    """Return the residual variance of one channel, taken as a single segment."""
+    cost = _costs(sums[None], np.array([_RIDGE]), 0, np.array([0]), np.array([len(sums) - 1]))
+    return math.exp(cost[0] / max(1, sums[-1, 0]))
+
+
+def _overdispersion(cost: Cost, least: int, blocks: int, channels: int) -> float:
+    """Return how much more than in theory a needless split gains, as it does where the model is off.
+
+    It is read from the lower quartile over the shortest segments, which true changes seldom reach.
+    """
+    splits = np.arange(least, blocks - least + 1, least)
+    gains = split_gains(cost, splits - least, splits, splits + least)
+    gains = gains[gains != 0]  # Within a gap nothing is fitted.
+    if len(gains) < _LEAST_SPLITS:
+        return 1.0
+    return max(1.0, float(np.quantile(gains, 0.25) / chdtri(4 * channels, 0.75)) / _TOLERATED)
 
 
 def _lagged_sums(scores: Floats, known: Integers, block: int, blocks: int) -> Floats:

@@ -1,68 +1,87 @@
 """Changes in the shape of a repeating signal: windows have their neighbours in their own segment.
 
 One look at the whole series finds its main regimes. It misses those that are brief beside the
-whole or that keep coming back, so shorter and shorter stretches are searched for plain changes too.
+whole or that keep coming back, so shorter and shorter parts are searched too, for plain changes.
 """
 
 from bisect import bisect
+from itertools import chain
+from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
 from undula.base.parallel import parallel_map
+from undula.detect.changes.links import Sampling
 from undula.detect.changes.search import Found
 from undula.detect.changes.stretch import Effort, segment_stretch
 from undula.detect.signal import Signal
 
-_WHOLE = Effort(windows=4096, blocks=64, penalty_share=0.04)
-_PART = Effort(windows=512, blocks=24, penalty_share=0.12)
-_SHORTEST_PART = 1024
+_WHOLE = Effort(Sampling(2048, 8192, widths_needed=5), blocks=64, penalty=7.0)
+_PART = Effort(Sampling(256, 512, widths_needed=12), blocks=16, penalty=7.0)
+_SHORTEST_PART = 512
+_LEAST_CYCLES = 8
 _PART_GROWTH = 3
-# The widest window is stretched to span about this many samples of a slow cycle.
-_PLAIN_PERIOD = 160
+# Within this share of its ends a part is not trusted: the one that overlaps it sees better.
+_MARGINS = 8
+_PLAIN = 2.5
+
+
+class _Sighting(NamedTuple):
+    """A change, and the length of the blocks among which it was placed."""
+
+    sample: int
+    strength: float
+    block: int
 
 
 def pattern_changes(
     signal: Signal, period: int, sensitivity: float, count: int | None, n_jobs: int | None
 ) -> Found:
-    """Return the changes of pattern, or the `count` strongest."""
-    scale = 1
+    """Return the changes of pattern, or the `count` strongest. `period` is 0 if there is none."""
 
-    def search(part: tuple[int, int]) -> list[tuple[int, float]]:
-        start, end = part
-        if end - start == signal.length:
-            found, margin = segment_stretch(signal, scale, _WHOLE, sensitivity, count), 0
-        else:
-            found = segment_stretch(signal.between(start, end), scale, _PART, sensitivity)
-            margin = (end - start) // 8  # Near its ends, an overlapping part sees better.
+    def search(part: tuple[int, int]) -> list[_Sighting]:
+        start, length = part
+        whole = length == signal.length
+        effort, margin = (_WHOLE, 0) if whole else (_PART, length // _MARGINS)
+        stretch = signal.between(start, start + length)
+        found = segment_stretch(stretch, period, effort, sensitivity, count if whole else None)
         return [
-            (start + index, strength)
+            _Sighting(start + int(index), float(strength), length // effort.blocks)
             for index, strength in zip(*found, strict=True)
-            if margin <= index <= end - start - margin
+            if margin <= index <= length - margin
         ]
 
-    parts = _parts(signal.length, scale)
-    indices: list[int] = []
-    strengths: list[float] = []
-    results = parallel_map(search, parts, n_jobs, "Changes of pattern")
-    for (start, end), changes in zip(parts, results, strict=True):
-        tolerance = 0 if end - start == signal.length else (end - start) // 8
-        for index, strength in changes:
-            after = bisect(indices, index)
-            if all(
-                abs(index - other) > tolerance for other in indices[max(0, after - 1) : after + 1]
-            ):
-                indices.insert(after, index)
-                strengths.insert(after, strength)
-    kept = np.sort(np.argsort(strengths)[::-1][:count])
-    return Found(np.array(indices, dtype=np.int64)[kept], np.array(strengths)[kept])
+    parts = _parts(signal.length, max(_SHORTEST_PART, _LEAST_CYCLES * period))
+    changes, *finer = parallel_map(search, parts, n_jobs, "Changes of pattern")
+    # Real signals drift. Beside main regimes, a finer change must be about as plain as theirs.
+    main = [change.strength for change in changes]
+    needed = min(median(main), _PLAIN / sensitivity) if main else 0.0
+    for sighting in chain.from_iterable(finer):
+        _merge(changes, sighting, needed)
+    strongest = sorted(sorted(changes, key=lambda change: -change.strength)[:count])
+    indices = np.array([change.sample for change in strongest], dtype=np.int64)
+    return Found(indices, np.array([change.strength for change in strongest]))
 
 
-def _parts(length: int, scale: int) -> list[tuple[int, int]]:
-    """List the whole series, then half-overlapping stretches of it, from long to short."""
-    parts = []
-    size = _SHORTEST_PART * scale
+def _parts(length: int, shortest: int) -> list[tuple[int, int]]:
+    """List the start and length of the whole, then of half-overlapping parts, longest first."""
+    parts: list[tuple[int, int]] = []
+    size = shortest
     while 2 * size <= length:
         starts = np.linspace(0, length - size, -(-2 * length // size) - 1).astype(int).tolist()
-        parts = [(start, start + size) for start in starts] + parts
+        parts = [(start, size) for start in starts] + parts
         size *= _PART_GROWTH
     return [(0, length), *parts]
+
+
+def _merge(changes: list[_Sighting], new: _Sighting, needed: float) -> None:
+    """Add a change if it is new and strong enough. A much closer look moves a known one."""
+    after = bisect(changes, new)
+    nearby = range(max(0, after - 1), min(len(changes), after + 1))
+    nearest = min(nearby, key=lambda index: abs(changes[index].sample - new.sample), default=None)
+    if nearest is None or abs(changes[nearest].sample - new.sample) > 2 * new.block:
+        if new.strength >= needed:
+            changes.insert(after, new)
+    elif 2 * new.block < changes[nearest].block:
+        changes[nearest] = new._replace(strength=max(new.strength, changes[nearest].strength))

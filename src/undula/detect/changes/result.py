@@ -25,6 +25,8 @@ class Changes(Summary):
         How many times over each change pays the default penalty. Near 1 it is marginal.
     kind : str
         The kind that answered: "pattern", "trend" or "noise".
+    kinds : ndarray
+        The kind of each change. Between changes of pattern, "auto" adds glaring ones of noise.
     data : Dataset
         The series that was searched, with its channel names and times.
 
@@ -38,6 +40,7 @@ class Changes(Summary):
     indices: Integers
     strengths: Floats
     kind: str
+    kinds: Array
     data: Dataset
 
     @property
@@ -56,9 +59,11 @@ class Changes(Summary):
         count = len(self.indices)
         changes = {0: "No change", 1: "1 change"}.get(count, f"{count:,} changes")
         samples = f"{self.data.lengths[0]:,} samples"
-        return f"{changes} {_MEANINGS[self.kind]} in {samples} (kind: {self.kind})."
+        kinds = list(dict.fromkeys([self.kind, *self.kinds.tolist()]))
+        meaning = ", or ".join(_MEANINGS[kind] for kind in kinds)
+        return f"{changes} {meaning} ({samples}; kind: {' and '.join(kinds)})."
 
     def table(self) -> Table:
-        """Return each change's index, time stamp and strength."""
+        """Return each change's index, time stamp, strength and kind."""
         times: Table = {} if self.times is None else {"time": self.times}
-        return {"index": self.indices, **times, "strength": self.strengths}
+        return {"index": self.indices, **times, "strength": self.strengths, "kind": self.kinds}

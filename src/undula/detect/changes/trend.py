@@ -7,7 +7,6 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from undula.base.arrays import Floats, Integers
-from undula.base.scaling import standardised
 from undula.detect.changes.scan import Model, block_length, running_sums
 from undula.detect.signal import Signal
 

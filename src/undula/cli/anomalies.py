@@ -1,0 +1,46 @@
+"""`undula anomalies`: find what is odd in a series."""
+
+from pathlib import Path
+
+from undula.cli.options import Jobs, Json, Transform
+from undula.cli.reading import Reading
+from undula.cli.terminal import records, show, show_json
+from undula.detect.anomalies.find import find_anomalies
+
+
+def anomalies(
+    data: Path,
+    *,
+    reference: Path | None = None,
+    top: int | None = None,
+    sensitivity: float = 1.0,
+    transform: Transform = None,
+    json: Json = False,
+    jobs: Jobs = -1,
+    reading: Reading = Reading(),
+) -> None:
+    """Find the odd stretches of a series. Samples count from 0, and "end" is just past a stretch.
+
+    Parameters
+    ----------
+    data
+        A file that holds one series. The value columns of a table are its channels.
+    reference
+        A known-good recording with the same channels, which then defines what is usual.
+    top
+        List this many, the highest, whether or not they pass the threshold.
+    sensitivity
+        1.5 finds fainter anomalies, and 0.5 only glaring ones.
+    """
+    result = find_anomalies(
+        reading.read_one(data),
+        reference=reading.read_one(reference) if reference else None,
+        top=top,
+        sensitivity=sensitivity,
+        transform=transform,
+        n_jobs=jobs,
+    )
+    if json:
+        show_json({"threshold": result.threshold, "anomalies": records(result.table())})
+    else:
+        show(result)
