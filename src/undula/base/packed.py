@@ -1,22 +1,17 @@
 """Lay series end to end, so that one call to a kernel serves a whole batch."""
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from undula.base.arrays import Floats, Integers, Singles
 from undula.base.kernel import kernel
 from undula.base.parallel import thread_count
-from undula.base.scaling import mean_and_deviation
-from undula.base.storable import storable
 
 # A batch's samples and features should stay in a core's own cache.
 _SAMPLES_PER_BATCH = 65_536
 _SERIES_PER_BATCH = 128
-# Further out than this a sample is simply "far", and its powers still fit a float32.
-_MOST_DEVIATIONS = 1e6
 
 
 class Packed(NamedTuple):
@@ -45,40 +40,6 @@ class Packed(NamedTuple):
         for channel, out in zip(self.values, means, strict=True):
             moving_means(channel, self.bounds, width, lead, 1, 0, out)
         return Packed(means, self.bounds)
-
-
-@storable("standardiser")
-class Standardiser(NamedTuple):
-    """One mean and one standard deviation for each channel, over all the training series."""
-
-    means: Floats
-    deviations: Floats
-
-    @classmethod
-    def learn(cls, series: Sequence[Floats]) -> Self:
-        """Measure gap-free series. A constant channel is only centred."""
-        pooled = np.concatenate(series, axis=1)
-        means, deviations = np.array([mean_and_deviation(channel) for channel in pooled]).T
-        return cls(means.copy(), np.where(deviations > 0, deviations, 1.0))
-
-    def standardised(self, values: Floats) -> Floats:
-        """Return channels x time in standard units."""
-        with np.errstate(over="ignore"):
-            scaled = values - self.means[:, None]
-            scaled /= self.deviations[:, None]
-        return np.clip(scaled, -_MOST_DEVIATIONS, _MOST_DEVIATIONS, out=scaled)
-
-    def each(self, series: Sequence[Floats]) -> list[Floats]:
-        """Standardise series in one pass, and return them apart."""
-        values = self.standardised(np.concatenate(series, axis=1))
-        bounds = pairwise(accumulate((one.shape[1] for one in series), initial=0))
-        return [np.ascontiguousarray(values[:, start:stop]) for start, stop in bounds]
-
-    def pack(self, series: Sequence[Floats]) -> Packed:
-        """Standardise series and lay them end to end."""
-        values = self.standardised(np.concatenate(series, axis=1))
-        bounds = np.cumsum([0] + [one.shape[1] for one in series], dtype=np.int64)
-        return Packed(np.ascontiguousarray(values, dtype=np.float32), bounds)
 
 
 def batches(series: Sequence[Floats], n_jobs: int | None) -> list[slice]:

@@ -6,11 +6,11 @@ import numpy as np
 
 from undula.base.arrays import Array, Floats
 from undula.base.dataset import Dataset
-from undula.base.packed import Standardiser
 from undula.base.parallel import parallel_map
 from undula.base.parameters import check_count, seeded
 from undula.base.storable import require
 from undula.base.transforms import transformed
+from undula.base.units import Standardiser
 from undula.features.transformer import SeriesTransformer
 from undula.fisher.mixture import Mixture, fit_mixture
 from undula.fisher.scores import exact_moments, normalised_scores, raw_scores
@@ -111,7 +111,7 @@ class FisherScores(SeriesTransformer):
         components = check_count("n_components", self.n_components)
         series = transformed(data, self.preprocess).series
         self.standardiser_ = Standardiser.learn(series)
-        pooled = self.standardiser_.pack(series).values
+        pooled = self.standardiser_.standardised(np.hstack(series)).astype(np.float32)
         if pooled.shape[1] > _TRAINING_SAMPLES:
             chosen = seeded(self.random_state).choice(pooled.shape[1], _TRAINING_SAMPLES, False)
             pooled = pooled[:, chosen]

@@ -8,10 +8,11 @@ import numpy as np
 from undula.base.arrays import Array, Integers
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
-from undula.base.packed import Standardiser, batches, spread_sample
+from undula.base.packed import batches, spread_sample
 from undula.base.parallel import parallel_map
 from undula.base.parameters import check_choice, check_count, seeded
 from undula.base.storable import require
+from undula.base.units import Compressor
 from undula.features.transformer import SeriesTransformer
 from undula.fisher.views import VIEWS, Codebook, Signals, learn_codebook, plan_codebooks
 
@@ -23,14 +24,15 @@ class FisherVectors(SeriesTransformer):
 
     For each view, and each dilation 1, 2, 4, ... below an eighth of the median training length, a
     Gaussian mixture is fitted to 9-sample windows. A series' features are the normalised gradients
-    of its windows' log-likelihood. Series may have any length, and a constant one is like any other.
+    of its windows' log-likelihood. Series may have any length. A constant one is no special
+    case.
 
     Parameters
     ----------
     views : sequence of str
         Any of "level" (the values), "where" (smoothed values, and their place in the series),
-        "slope" (the shape of the smoothed differences) and "joint" (all channels at once, if there
-        are several).
+        "slope" (the shape of the smoothed differences, and their place) and "joint" (all channels
+        at once, if there are several).
     n_components : int, default 16
         Components in each mixture. With many channels, fewer components and dilations are used.
     n_jobs : int, default -1
@@ -65,7 +67,7 @@ class FisherVectors(SeriesTransformer):
 
     def check_state(self) -> None:
         """Refuse a loaded state that would take the kernels out of bounds."""
-        require(self.standardiser_.means.shape == (self.n_channels_,), "the channel count")
+        require(self.compressor_.medians.shape == (self.n_channels_,), "the channel count")
         for codebook in self.codebooks_:
             codebook.check(self.n_channels_)
 
@@ -77,8 +79,8 @@ class FisherVectors(SeriesTransformer):
         if not plan:
             raise InputError(f"views={self.views!r} gives no features for these series.")
         sample = spread_sample(data.series, _TRAINING_SAMPLES)
-        self.standardiser_ = Standardiser.learn(sample)
-        signals = Signals(self.standardiser_.pack(sample))
+        self.compressor_ = Compressor.learn(sample)
+        signals = Signals(self.compressor_.pack(sample))
         generators = seeded(self.random_state).spawn(len(plan))
 
         def learn(index: int) -> Codebook:
@@ -103,7 +105,7 @@ class FisherVectors(SeriesTransformer):
         features = np.empty((len(data), bounds[-1]), dtype=np.float32)
 
         def describe(batch: slice) -> None:
-            signals = Signals(self.standardiser_.pack(data.series[batch]))
+            signals = Signals(self.compressor_.pack(data.series[batch]))
             for codebook, start, stop in zip(self.codebooks_, bounds, bounds[1:], strict=False):
                 windows = signals.windows(codebook.view, codebook.shape)
                 features[batch, start:stop] = codebook.describe(windows)

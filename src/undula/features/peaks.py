@@ -7,9 +7,10 @@ import numpy as np
 
 from undula.base.arrays import Array, Singles
 from undula.base.dataset import Dataset
-from undula.base.packed import Packed, Standardiser, batches, spread_sample
+from undula.base.packed import Packed, batches, spread_sample
 from undula.base.parallel import parallel_map
 from undula.base.storable import require
+from undula.base.units import Compressor
 from undula.features.transformer import SeriesTransformer
 from undula.topology.peaks import LEVELS, SUMMARY_NAMES, peak_summaries
 
@@ -59,6 +60,7 @@ class PeakFeatures(SeriesTransformer):
         shape = (2 * len(self.widths_), self.n_channels_)
         require(all(type(width) is int and width in _WIDTHS for width in self.widths_), "a width")
         require(self.scales_.shape == shape and self.scales_.min() > 0, "the scales")
+        require(self.compressor_.medians.shape == shape[1:], "the channel count")
         require(self.levels_.shape == (*shape, LEVELS), "the levels")
 
     def _learn(self, data: Dataset) -> None:
@@ -67,9 +69,9 @@ class PeakFeatures(SeriesTransformer):
         skip = -(-len(widths) * data.n_channels // _MOST_SCALES_OVER_CHANNELS)
         self.widths_ = widths[::skip]
         sample = spread_sample(data.series, _TRAINING_SAMPLES)
-        self.standardiser_ = Standardiser.learn(sample)
+        self.compressor_ = Compressor.learn(sample)
         scales, levels = [], []
-        for signal in self.signals(self.standardiser_.pack(sample)):
+        for signal in self.signals(self.compressor_.pack(sample)):
             deviations = signal.values.std(axis=1)
             scales.append(np.where(deviations > 1e-10, deviations, 1))
             ranks = (np.arange(LEVELS) + 0.5) / LEVELS * signal.values.shape[1]
@@ -92,7 +94,7 @@ class PeakFeatures(SeriesTransformer):
         features: Singles = np.empty(shape, dtype=np.float32)
 
         def describe(batch: slice) -> None:
-            packed = self.standardiser_.pack(data.series[batch])
+            packed = self.compressor_.pack(data.series[batch])
             for index, signal in enumerate(self.signals(packed)):
                 for channel, values in enumerate(signal.values):
                     scale, levels = self.scales_[index, channel], self.levels_[index, channel]

@@ -10,7 +10,7 @@ from undula.fisher.moments import Projection, moments
 from undula.fisher.windows import Windows
 
 # Each variance gets this share of its coordinate's, so that ties cannot make a component a spike.
-_VARIANCE_FLOOR = 0.005
+_VARIANCE_FLOOR = 0.002
 # Points come at unit scale, where anything narrower than this is float32 rounding.
 _LEAST_VARIANCE = 1e-9
 # A component that loses all its points keeps this share of one, and so stays defined.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Floats, Singles
-from undula.base.kernel import kernel, step
+from undula.base.kernel import inline_step, kernel, step
 from undula.base.lane_maths import (
     FOLDED,
     TILE,
@@ -22,7 +22,7 @@ from undula.base.lane_maths import (
     square_root,
     take_folded,
 )
-from undula.base.lanes import filled, larger, load, store
+from undula.base.lanes import Lanes, filled, larger, load, store
 from undula.base.storable import storable
 from undula.fisher.windows import Windows
 
@@ -134,15 +134,10 @@ def project(windows: Windows, series: int, first: int, projection: Projection, t
 @step
 def find_posteriors(log2_densities: Singles, remaining: int, tile: Tile) -> None:
     """Fill the tile's posteriors from its points, with zeros past the `remaining` windows."""
-    components, size = len(log2_densities), len(tile.points) // TILE
+    components = len(log2_densities)
     highest = filled(np.float32(-np.inf), TILE)
     for component in range(components):
-        density = filled(log2_densities[component, 0], TILE)
-        for axis in range(size):
-            x = load(tile.points, axis * TILE, TILE)
-            linear = log2_densities[component, np.uint64(1 + axis)]
-            quadratic = log2_densities[component, np.uint64(1 + size + axis)]
-            density = multiply_add(multiply_add(x, quadratic, linear), x, density)
+        density = polynomial(log2_densities, component, tile.points)
         store(tile.posteriors, component * TILE, density)
         highest = larger(highest, density)
     evidence = filled(np.float32(0.0), TILE)
@@ -154,6 +149,19 @@ def find_posteriors(log2_densities: Singles, remaining: int, tile: Tile) -> None
     scale = is_positive(remaining - lane_numbers()) / evidence
     for row in range(0, components * TILE, TILE):
         store(tile.posteriors, row, load(tile.posteriors, row, TILE) * scale)
+
+
+@inline_step
+def polynomial(coefficients: Singles, row: int, points: Singles) -> Lanes:
+    """Evaluate a row of coefficients of 1, each `x` and each `x^2` at a tile's points."""
+    size = len(points) // TILE
+    value = filled(coefficients[row, 0], TILE)
+    for axis in range(size):
+        x = load(points, axis * TILE, TILE)
+        linear = coefficients[row, np.uint64(1 + axis)]
+        quadratic = coefficients[row, np.uint64(1 + size + axis)]
+        value = multiply_add(multiply_add(x, quadratic, linear), x, value)
+    return value
 
 
 @step

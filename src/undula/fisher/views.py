@@ -21,24 +21,26 @@ _LEAST_COMPONENTS = 4
 _MOST_AXES = 12
 # A window's own deviation is softened by this share of the usual one, so flat noise stays small.
 _SOFTENING = 0.1
-# The place's standard deviation is half that of the first principal component.
-_PLACE_SPAN = 0.5 * np.sqrt(12)
 
 
 class View(NamedTuple):
-    """What a window shows of a series."""
+    """What a window shows of a series.
+
+    If `place` is positive, a last coordinate says where in the series the window lies, with that
+    share of the first principal component's standard deviation.
+    """
 
     smoothed: bool = True
     differenced: bool = False
     normalised: bool = False
-    placed: bool = False
+    place: float = 0.0
     across_channels: bool = False
 
 
 VIEWS = {
     "level": View(smoothed=False),
-    "where": View(placed=True),
-    "slope": View(differenced=True, normalised=True),
+    "where": View(place=0.5),
+    "slope": View(differenced=True, normalised=True, place=1.0),
     "joint": View(across_channels=True),
 }
 
@@ -144,14 +146,13 @@ def learn_codebook(
     # An axis' sign is arbitrary, and could flip with the last digit of the data.
     rotation *= np.copysign(1.0, rotation @ np.sqrt(np.arange(1, len(mean) + 1)))[:, None]
     drift = np.zeros(axes)
-    if VIEWS[view].placed:
-        rotation, drift = np.vstack([rotation, np.zeros_like(mean)]), np.append(drift, _PLACE_SPAN)
+    if VIEWS[view].place:
+        rotation = np.vstack([rotation, np.zeros_like(mean)])
+        drift = np.append(drift, VIEWS[view].place * np.sqrt(12))
     points = (rotation @ windows + drift[:, None] * places).astype(np.float32)
 
     components = max(1, min(components, len(places) // _WINDOWS_PER_COMPONENT))
     first_means = points[:, random.choice(len(places), components, replace=False)].T
     mixture = fit_mixture(points, first_means.astype(np.float64), _EM_STEPS)
-    parts = (np.ascontiguousarray(part, np.float32) for part in (rotation, rotation @ mean, drift))
-    return Codebook(
-        view, shape, Projection(next(parts), next(parts), next(parts), softening), mixture
-    )
+    singles = [part.astype(np.float32, order="C") for part in (rotation, rotation @ mean, drift)]
+    return Codebook(view, shape, Projection(singles[0], singles[1], singles[2], softening), mixture)

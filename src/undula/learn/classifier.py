@@ -1,6 +1,7 @@
 """The classifier: balanced feature families under a calibrated ridge."""
 
 from functools import partial
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -19,7 +20,9 @@ from undula.learn.assessment import Assessment
 from undula.learn.audit import flat_tails_give_away
 from undula.learn.calibration import Calibration
 from undula.learn.estimator import SeriesEstimator
+from undula.learn.explanation import Explanation, explain_series, laid_over
 from undula.learn.folds import class_codes
+from undula.learn.lengths import stretched_length
 from undula.learn.representation import FamilyChoice, Representation
 from undula.learn.tails import trim_flat_tails
 from undula.learn.training import train
@@ -91,7 +94,9 @@ class Classifier(ClassifierMixin, SeriesEstimator):
         data = fill_gaps(trim_flat_tails(data) if trims_tails else data)
         settings = self.get_params()
         del settings["noise"]
-        learn = partial(Representation.learn, **settings)
+        # Stretching trimmed series would show the model how much they had lost.
+        length = 0 if trims_tails else stretched_length(data)
+        learn = partial(Representation.learn, stretched_length=length, **settings)
         with single_threaded_blas():
             trained = train(data, codes, learn, noise, self.n_jobs, seeded(self.random_state))
             self.calibration_ = Calibration.learn(
@@ -127,6 +132,30 @@ class Classifier(ClassifierMixin, SeriesEstimator):
         probabilities, flags = zip(*self.representation_.map(judge, data, self.n_jobs), strict=True)
         return Assessment(data.names, self.classes_, np.vstack(probabilities), np.hstack(flags))
 
+    def explain(self, X: Any) -> Explanation:
+        """Say how much each sample, channel and feature family counted towards each label."""
+
+        def explain_batch(batch: Dataset, features: Singles) -> list[tuple[int, Floats, Floats]]:
+            codes = self._probabilities(features).argmax(axis=1)
+            return [
+                (code, *explain_series(self.representation_, x, row, self.ridge_.weights[code]))
+                for x, row, code in zip(batch.series, features, codes, strict=True)
+            ]
+
+        data = as_collection(X)
+        kept = self._trimmed(data)
+        prepared = self.representation_.prepare(kept)
+        batches = self.representation_.map(explain_batch, prepared, self.n_jobs)
+        codes, relevance, shares = zip(*chain.from_iterable(batches), strict=True)
+        return Explanation(
+            data.names,
+            data.channels,
+            self.classes_[list(codes)],
+            laid_over(data, kept, prepared, relevance),
+            self.representation_.groups()[0],
+            np.array(shares),
+        )
+
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Return the share of series labelled correctly. A `Dataset` may bring the labels."""
         data = as_collection(X, y)
@@ -142,10 +171,13 @@ class Classifier(ClassifierMixin, SeriesEstimator):
             self.ridge_.intercepts.shape == self.calibration_.offsets.shape == shape[:1], "a class"
         )
 
-    def _prepared(self, X: Any) -> Dataset:
+    def _trimmed(self, data: Dataset) -> Dataset:
         check_is_fitted(self)
-        data = as_collection(X)
-        return self.representation_.prepare(trim_flat_tails(data) if self.trims_tails_ else data)
+        return trim_flat_tails(data) if self.trims_tails_ else data
+
+    def _prepared(self, X: Any) -> Dataset:
+        kept = self._trimmed(as_collection(X))
+        return self.representation_.prepare(kept)
 
     def _probabilities(self, features: Singles) -> Floats:
         return self.calibration_.probabilities(self.ridge_.scores(features))

@@ -7,7 +7,7 @@ import numpy as np
 
 from undula.base.arrays import Floats
 from undula.base.dataset import Dataset
-from undula.base.packed import Standardiser
+from undula.base.units import Standardiser
 from undula.base.parallel import parallel_map
 from undula.base.storable import require, storable
 from undula.learn.feature_space import DIMENSIONS

@@ -12,16 +12,18 @@ from undula.base.convert import match_channels
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.gaps import fill_gaps
-from undula.base.packed import Standardiser, batches
+from undula.base.packed import batches
 from undula.base.parallel import parallel_map
 from undula.base.parameters import check_choice, seeded
 from undula.base.storable import require, storable
 from undula.base.transforms import transformed
+from undula.base.units import Standardiser
 from undula.features.families import family
 from undula.features.fisher_vectors import FisherVectors
 from undula.features.peaks import PeakFeatures
 from undula.features.transformer import SeriesTransformer
-from undula.learn.balance import Balance, NormalScores
+from undula.learn.balance import Balance
+from undula.learn.family_part import FamilyPart, is_multiscale
 
 Result = TypeVar("Result")
 FamilyChoice = str | SeriesTransformer | Sequence[str | SeriesTransformer] | None
@@ -50,9 +52,7 @@ class Representation:
     transform: str | None
     channels: list[str] | None
     standardiser: Standardiser
-    families: list[SeriesTransformer]
-    normal_scores: list[NormalScores | None]
-    widths: list[int]
+    parts: list[FamilyPart]
     balance: Balance
 
     @classmethod
@@ -64,27 +64,31 @@ class Representation:
         transform: str | None = None,
         n_jobs: int | None = -1,
         random_state: int | None = 0,
+        stretched_length: int = 0,
     ) -> tuple[Self, Singles]:
-        """Fit to a checked collection, without its labels; return the fit and the features."""
-        families = _new_families(features, preset, n_jobs, random_state)
+        """Fit to a checked collection, without its labels; return the fit and the features.
+
+        Given a `stretched_length`, the multiscale families also see series stretched to it.
+        """
+        plan = [(member, 0) for member in _new_families(features, preset, n_jobs, random_state)]
+        if stretched_length:
+            plan += [(clone(one), stretched_length) for one, _ in plan if is_multiscale(one)]
         data = transformed(fill_gaps(data), transform)
         standardiser = Standardiser.learn(data.series)
         data = replace(data, series=standardiser.each(data.series))
-        tables, normal_scores = [], []
-        for member in families:
-            member._fit(data)
-            table = member._transform(data)
-            is_tame = isinstance(member, FisherVectors | PeakFeatures)
-            scores = None if is_tame else NormalScores.learn(table)
-            normal_scores.append(scores)
-            tables.append(scores.apply(table) if scores else table)
-        widths = [table.shape[1] for table in tables]
+        parts, tables = zip(*(FamilyPart.learn(*entry, data) for entry in plan), strict=True)
         matrix = np.hstack(tables)
-        is_standardised = [not isinstance(member, FisherVectors) for member in families]
-        groups = _groups(families, widths)[1]
-        balance = Balance.learn(matrix, groups, np.repeat(is_standardised, widths))
-        parts = standardiser, families, normal_scores, widths, balance
-        return cls(transform, data.channels, *parts), matrix
+        # A Fisher vector's columns are on one scale already, and the quiet ones should stay so.
+        is_standardised = np.concatenate(
+            [np.full(part.width, not isinstance(part.family, FisherVectors)) for part in parts]
+        )
+        balance = Balance.learn(matrix, _groups(parts)[1], is_standardised)
+        return cls(transform, data.channels, standardiser, list(parts), balance), matrix
+
+    @property
+    def widths(self) -> list[int]:
+        """The number of columns of each part."""
+        return [part.width for part in self.parts]
 
     def describe(self, data: Dataset, n_jobs: int | None = -1) -> Singles:
         """Return the features of a checked collection."""
@@ -104,32 +108,23 @@ class Representation:
             series = self.standardiser.each(prepared.series[batch])
             names = prepared.names[batch] if prepared.names else range(batch.start, batch.stop)
             data = Dataset(series, names=list(map(str, names)))
-            tables = [
-                scores.apply(member._transform(data)) if scores else member._transform(data)
-                for member, scores in zip(self.families, self.normal_scores, strict=True)
-            ]
+            tables = [part.describe(data) for part in self.parts]
             return use(data, self.balance.apply(np.hstack(tables)))
 
         return parallel_map(describe_and_use, batches(prepared.series, n_jobs), n_jobs, "Features")
 
     def feature_names(self) -> Array:
         """Name each column, after its family."""
-        names = [
-            f"{member.short_name}.{name}"
-            for member in self.families
-            for name in member.get_feature_names_out()
-        ]
-        return np.array(names, dtype=object)
+        return np.array([name for part in self.parts for name in part.feature_names()], object)
 
     def groups(self) -> tuple[list[str], Integers]:
         """Name the groups of columns that have an equal say, and give each column's group."""
-        return _groups(self.families, self.widths)
+        return _groups(self.parts)
 
     def check_state(self) -> None:
         """Refuse a loaded state whose parts do not fit together."""
         count = len(self.standardiser.means)
-        require(all(member.n_channels_ == count for member in self.families), "the channel count")
-        require(len(self.families) == len(self.normal_scores) == len(self.widths), "the families")
+        require(all(part.family.n_channels_ == count for part in self.parts), "the channel count")
         require(all(part.shape == (sum(self.widths),) for part in self.balance), "the balance")
 
 
@@ -156,13 +151,7 @@ def _new_families(
     return families
 
 
-def _groups(families: list[SeriesTransformer], widths: list[int]) -> tuple[list[str], Integers]:
-    """Make each family a group of columns, and each view of the Fisher vectors."""
-    runs: list[tuple[str, int]] = []
-    for member, width in zip(families, widths, strict=True):
-        if isinstance(member, FisherVectors):
-            runs += [(f"fisher {book.view}", book.n_features) for book in member.codebooks_]
-        else:
-            runs.append((member.short_name, width))
+def _groups(parts: Sequence[FamilyPart]) -> tuple[list[str], Integers]:
+    runs = [run for part in parts for run in part.groups()]
     names = list(dict.fromkeys(name for name, _ in runs))
     return names, np.repeat([names.index(name) for name, _ in runs], [size for _, size in runs])

@@ -8,8 +8,8 @@ import numpy as np
 
 from undula.base.arrays import Floats, Integers, Singles
 from undula.base.dataset import Dataset
-from undula.base.packed import Standardiser
 from undula.base.progress import observer
+from undula.base.units import Standardiser
 from undula.learn.familiarity import Familiarity
 from undula.learn.representation import Representation
 from undula.learn.ridge import Fit, fit_ridge, fit_streamed_ridge, targets_of

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from undula.base.arrays import Integers, Singles
+from undula.base.arrays import Floats, Integers, Singles
 from undula.base.kernel import kernel, step
 from undula.base.lane_maths import (
     FOLDED,
@@ -18,7 +18,7 @@ from undula.base.lane_maths import (
     take_folded,
 )
 from undula.base.lanes import filled, larger, load, store
-from undula.topology.sublevel import Pairing, cancel_inner_swings, pair_remaining
+from undula.topology.sublevel import Pairing, bar_samples, cancel_inner_swings, pair_remaining
 
 LEVELS = 10
 LONGEST = 5
@@ -60,10 +60,36 @@ def peak_summaries(values: Singles, bounds: Integers, scale: float, levels: Sing
     room = len(pairing.lows) + TILE
     bars = _Bars(aligned_zeros(room), aligned_zeros(room), aligned_zeros(BARS * FOLDED))
     summaries = np.zeros((len(bounds) - 1, 2, len(SUMMARY_NAMES)), dtype=np.float32)
-    _summarise(
-        values, bounds, 1 / scale, np.array([levels, -levels[::-1]]), pairing, bars, summaries
-    )
+    _summarise(values, bounds, 1 / scale, _both_sides(levels), pairing, bars, summaries)
     return summaries
+
+
+def bar_shares(values: Floats, levels: Singles, amounts: Floats) -> Floats:
+    """Spread an amount for each of the 2 x `SUMMARY_NAMES` over the samples of one signal.
+
+    An amount goes to the bars in proportion to their part in its summary, and a bar's share goes to
+    its two extrema. A summary in which no bar has a part counts evenly over the samples.
+    """
+    shares = np.zeros(len(values))
+    for signal, heights, side in zip((values, -values), _both_sides(levels), amounts, strict=True):
+        lows, highs = bar_samples(signal)
+        births, deaths = signal[lows], signal[highs]
+        lifetimes = deaths - births
+        tents = np.minimum(heights[:, None] - births, deaths - heights[:, None]).clip(0)
+        capped = np.minimum(lifetimes / (LEAST_CAP * 2.0 ** np.arange(CAPS))[:, None], 1)
+        longest = np.zeros((LONGEST, len(lifetimes)))
+        ranking = np.argsort(-lifetimes, kind="stable")[:LONGEST]
+        longest[np.arange(len(ranking)), ranking] = 1
+        parts = np.vstack([*[lifetimes] * BETTI, tents > 0, tents, capped, longest.repeat(3, 0)])
+        totals = parts.sum(axis=1)
+        halves = side / np.where(totals > 0, totals, 1) @ parts / 2
+        shares += np.bincount(np.append(lows, highs), np.tile(halves, 2), len(values))
+        shares += side[totals == 0].sum() / len(values)
+    return shares
+
+
+def _both_sides(levels: Singles) -> Singles:
+    return np.array([levels, -levels[::-1]])
 
 
 @kernel
@@ -154,9 +180,8 @@ def _finish(sums: Singles, count: int, summary: Singles) -> None:
     spread = take_folded(sums, 5) / total - midpoint * midpoint
     summary[0] = math.log(1.0 + count)
     summary[1] = math.log(1.0 + total)
-    summary[2] = math.log(
-        roots * roots / total
-    )  # Renyi's, of order 1/2: no logarithm for each bar.
+    # Renyi's entropy of order 1/2 needs no logarithm for each bar, as Shannon's would.
+    summary[2] = math.log(roots * roots / total)
     summary[3] = math.sqrt(squares)
     summary[4] = (roots / count) * (roots / count)
     summary[5] = births / total
