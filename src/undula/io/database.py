@@ -6,6 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from undula.base.arrays import Array
+
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
@@ -33,3 +37,12 @@ def literal(text: str) -> str:
 def path_literal(path: Path) -> str:
     """Write a path as an SQL string that matches that file alone, even if it is `r[1].csv`."""
     return literal(glob.escape(str(path.resolve())))
+
+
+def without_nulls(column: object) -> Array:
+    """Return a fetched column of numbers or stamps with NaN or NaT in place of its nulls."""
+    if not isinstance(column, np.ma.MaskedArray):
+        return np.asarray(column)
+    if column.dtype.kind == "M":
+        return np.asarray(column.filled(np.datetime64("NaT", "us")))
+    return np.asarray(np.ma.filled(column.astype(np.float64), np.nan))

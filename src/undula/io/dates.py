@@ -9,7 +9,7 @@ import numpy as np
 
 from undula.base.arrays import Array
 from undula.base.errors import InputError
-from undula.io.database import database, literal
+from undula.io.database import database, literal, without_nulls
 
 ORDERS = {"day-first": "dmy", "month-first": "mdy", "year-first": "ymd"}
 STAMP = np.dtype("datetime64[us]")
@@ -85,8 +85,11 @@ def parsing_sql(column: str, patterns: list[str]) -> str:
     for pattern in patterns:
         parsed = f"try_strptime({column}, {literal(pattern)})"
         stamp = f"make_timestamp(epoch_us({parsed}))"
-        if "Q%m" in pattern.upper().replace("%M", "%m"):  # The quarter was parsed as a month.
+        if re.search("[Qq]%m", pattern):  # The quarter was parsed as a month.
             stamp += f" + to_months(2 * month({parsed})::INTEGER - 2)"
+        if pattern in ("%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"):
+            # A cast is quicker, but would pass over an offset: at this length there is none.
+            attempts.append(f"if(strlen({column}) = 19, try_cast({column} AS TIMESTAMP), NULL)")
         attempts.append(stamp)
     return f"coalesce({', '.join(attempts)}, NULL::TIMESTAMP)"
 
@@ -192,7 +195,7 @@ def _parsed(cells: Array, patterns: list[str]) -> Array:
                 f"Cannot read dates as {patterns[0]!r}. --date-format is {', '.join(ORDERS)}, "
                 "or a pattern such as %d/%m/%Y."
             ) from error
-    return np.array(np.ma.filled(stamps, np.datetime64("NaT", "us")), STAMP)
+    return without_nulls(stamps).astype(STAMP)
 
 
 def _best_reading(readings: dict[str, Array], sample: list[str]) -> str:

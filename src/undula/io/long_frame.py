@@ -78,7 +78,7 @@ def _cells(column: "narwhals.Series[Any]") -> Array:
     if column.dtype.is_integer() and not column.null_count():
         return column.to_numpy()
     if column.dtype.is_numeric():
-        return column.cast(narwhals.Float64).to_numpy()
+        return np.array(column.cast(narwhals.Float64).to_numpy())  # A copy: the frame may change.
     if column.dtype == narwhals.Duration:
         return np.asarray(column.to_numpy() / np.timedelta64(1, "s"))
     if column.dtype == narwhals.Datetime:

@@ -5,7 +5,7 @@
 3. `cells` gives each column a kind and reads its numbers, which makes a `table`.
 4. `time_column`, `timeline` and `parts` say which column is the time, id, label or a signal.
 5. `layout` decides which way time runs, and `time_down` or `time_across` cuts out the series,
-   with the help of `order` and `channels`.
+   with the help of `arrangement`, `order` and `channels`.
 
 `load` runs the first three, and `layout.read_table` the rest.
 """

@@ -5,25 +5,37 @@ convert; a column with such a cell is fetched again as text, and read as a small
 """
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from undula.base.arrays import Array
 from undula.base.errors import InputError
 from undula.base.limits import MAX_ROWS, MAX_VALUES, check_limit
-from undula.io.database import database, literal, path_literal
+from undula.io.database import database, literal, path_literal, without_nulls
 from undula.io.dates import parsing_sql, patterns_of
 from undula.io.numbers import MISSING_WORDS, decimal_mark, is_plain
 from undula.io.options import Options
 from undula.io.tables.cells import kind_of, typed_table
 from undula.io.tables.delimited import decode, find_separator, split_rows
 from undula.io.tables.locate import aligned_names, find_outline, footer_length
-from undula.io.tables.table import Kind, Table
+from undula.io.tables.table import Categories, Kind, Table
 
-_EDGE_BYTES = 1 << 18
+_EDGE_BYTES = 1 << 19
+_EDGE_LINES = 600
 _MOST_COLUMNS = 2_000  # DuckDB slows down on wider tables.
 _SAMPLE_ROWS = 200
 _FAILED_STAMP = np.datetime64("0001-01-01", "us")
+
+
+class Plan(NamedTuple):
+    """What DuckDB is to make of a column, and the SQL that converts a number or a date."""
+
+    kind: Kind | None
+    sql: str = ""
+
+
+_AS_WRITTEN = Plan(None)
 
 
 def read_bulk(path: Path, options: Options) -> Table | None:
@@ -49,13 +61,11 @@ def read_bulk(path: Path, options: Options) -> Table | None:
     if not body or width > _MOST_COLUMNS or (separator == " " and "  " in text):
         return None
     samples = [[row.cells[at] for row in body if at < len(row.cells)] for at in range(width)]
-    conversions = [
-        _conversion(f"c{at}", sample, separator, options) for at, sample in enumerate(samples)
-    ]
+    plans = [_plan(f"c{at}", sample, separator, options) for at, sample in enumerate(samples)]
     source = _source(path, separator, body[0].line - 1, width)
     footer = footer_length(last, outline.kinds, notes)
     try:
-        columns = _fetch(source, conversions, footer, options)
+        columns = _fetch(source, plans, footer, options)
     except duckdb.OutOfMemoryException as error:
         raise MemoryError from error
     except (duckdb.Error, UnicodeError):
@@ -70,7 +80,9 @@ def _edges(path: Path) -> tuple[bytes, bytes]:
     with path.open("rb") as file:
         head = file.read(_EDGE_BYTES)
         file.seek(max(0, path.stat().st_size - _EDGE_BYTES // 4))
-        return head.rpartition(b"\n")[0], file.read().partition(b"\n")[2]
+        tail = file.read()
+    first, last = head.split(b"\n")[:-1][:_EDGE_LINES], tail.split(b"\n")[1:][-_EDGE_LINES:]
+    return b"\n".join(first), b"\n".join(last)
 
 
 def _check_size(path: Path, width: int) -> None:
@@ -92,22 +104,27 @@ def _source(path: Path, separator: str, skipped: int, width: int) -> str:
     )
 
 
-def _conversion(column: str, sample: list[str], separator: str, options: Options) -> str | None:
-    """Return the SQL that converts a column like its sample, or None to leave it as text."""
+def _plan(column: str, sample: list[str], separator: str, options: Options) -> Plan:
+    """Decide how to fetch a column that is like its sample."""
     cells = [cell for cell in sample if kind_of(cell) is not Kind.EMPTY]
     kinds = set(map(kind_of, cells))
+    # Ids such as 007, or of twenty digits, would not survive as numbers.
+    if Kind.TEXT in kinds or Kind.CLOCK in kinds or any(map(_is_code, cells)):
+        return Plan(Kind.TEXT)
     if kinds == {Kind.DATE} and not options.date_format:
         patterns = patterns_of(cells, "dmy")
-        is_settled = patterns == patterns_of(cells, "mdy") and "%y" not in "".join(patterns)
-        return parsing_sql(column, patterns) if is_settled else None
-    # Ids such as 007, or of twenty digits, would not survive as numbers.
-    if kinds != {Kind.NUMBER} or any(_is_code(cell) for cell in cells):
-        return None
+        if patterns == patterns_of(cells, "mdy") and "%y" not in "".join(patterns):
+            return Plan(Kind.DATE, parsing_sql(column, patterns))
     mark = options.decimal or next(filter(None, map(decimal_mark, cells)), None)
     if mark == "," and all(is_plain(cell.replace(",", ".")) for cell in cells):
-        return f"try_cast(replace(replace({column}, '.', '?'), ',', '.') AS DOUBLE)"
-    is_settled = mark == "." or (separator != ";" and mark is None) or "." not in "".join(cells)
-    return f"try_cast({column} AS DOUBLE)" if is_settled and all(map(is_plain, cells)) else None
+        # A point would be a thousands mark here, so a cell with one is made to fail.
+        return Plan(
+            Kind.NUMBER, f"try_cast(replace(replace({column}, '.', '?'), ',', '.') AS DOUBLE)"
+        )
+    is_settled = mark == "." or (mark is None and (separator != ";" or "." not in "".join(cells)))
+    if is_settled and all(map(is_plain, cells)):
+        return Plan(Kind.NUMBER, f"try_cast({column} AS DOUBLE)")
+    return _AS_WRITTEN
 
 
 def _is_code(cell: str) -> bool:
@@ -115,47 +132,63 @@ def _is_code(cell: str) -> bool:
 
 
 def _fetch(
-    source: str, conversions: list[str | None], footer: int, options: Options
-) -> list[Array]:
+    source: str, plans: list[Plan], footer: int, options: Options
+) -> list[Array | Categories]:
+    """Fetch each column as planned or, if some cell of it cannot be converted, as text."""
     words = ", ".join(map(literal, sorted(MISSING_WORDS | options.missing_words)))
-
-    def expression(at: int) -> str:
-        conversion = conversions[at]
-        if conversion is None:
-            return f"coalesce(trim(c{at}), '')"
-        is_number = conversion.endswith("DOUBLE)")
-        gap, failure = ("'nan'", "'inf'") if is_number else ("NULL", f"'{_FAILED_STAMP}'")
-        otherwise = f"if(c{at} IS NULL OR lower(trim(c{at})) IN ({words}), {gap}, {failure})"
-        return f"coalesce({conversion}, {otherwise}::{'DOUBLE' if is_number else 'TIMESTAMP'})"
-
-    def select(positions: list[int]) -> dict[int, Array]:
-        selection = ", ".join(f"{expression(at)} AS v{at}" for at in positions)
-        with database() as connection:
-            found = connection.execute(f"SELECT {selection} FROM {source}").fetchnumpy()
-        return {at: _unmasked(found[f"v{at}"])[: -footer or None] for at in positions}
-
-    columns = select(list(range(len(conversions))))
-    if failed := [at for at, values in columns.items() if _has_failures(values)]:
-        conversions = [None] * len(conversions)
-        columns |= select(failed)
+    expressions = {at: _expression(f"c{at}", plan, words) for at, plan in enumerate(plans)}
+    coded = {at for at, plan in enumerate(plans) if plan.kind is Kind.TEXT}
+    columns = _select(source, expressions, coded, footer)
+    failed = [at for at, values in columns.items() if _has_failures(values)]
+    if failed:
+        texts = {at: _expression(f"c{at}", _AS_WRITTEN, words) for at in failed}
+        columns |= _select(source, texts, set(), footer)
     return list(columns.values())
 
 
-def _unmasked(values: object) -> Array:
-    if np.ma.isMaskedArray(values):
-        return np.asarray(np.ma.filled(values, np.datetime64("NaT", "us")))
-    return np.asarray(values)
+def _expression(column: str, plan: Plan, words: str) -> str:
+    if plan.kind is Kind.TEXT:
+        return f"coalesce({column}, '')"
+    if plan is _AS_WRITTEN:
+        return f"coalesce(trim({column}), '')"
+    is_gap = f"{column} IS NULL OR lower(trim({column})) IN ({words})"
+    if plan.kind is Kind.NUMBER:
+        return f"coalesce({plan.sql}, if({is_gap}, 'nan', 'inf')::DOUBLE)"
+    return f"coalesce({plan.sql}, if({is_gap}, NULL, '{_FAILED_STAMP}')::TIMESTAMP)"
 
 
-def _has_failures(values: Array) -> bool:
-    if values.dtype == object:
+def _select(
+    source: str, expressions: dict[int, str], coded: set[int], footer: int
+) -> dict[int, Array | Categories]:
+    """Run one scan. A `coded` column comes as its distinct texts, and a small number a row."""
+    query = ", ".join(f"{expression} AS v{at}" for at, expression in expressions.items())
+    query = f"SELECT {query} FROM {source}"
+    texts = {}
+    with database() as connection:
+        if coded:
+            connection.execute(f"CREATE TABLE cells AS {query}")
+            for at in coded:
+                connection.execute(f"CREATE TYPE e{at} AS ENUM (SELECT DISTINCT v{at} FROM cells)")
+                [(texts[at],)] = connection.execute(f"SELECT enum_range(NULL::e{at})").fetchall()
+            codes = ", ".join(f"enum_code(v{at}::e{at}) AS v{at}" for at in coded)
+            query = f"SELECT * REPLACE ({codes}) FROM cells"
+        found = connection.execute(query).fetchnumpy()
+    columns = {at: without_nulls(found[f"v{at}"])[: -footer or None] for at in expressions}
+    return {
+        at: Categories([text.strip() for text in texts[at]], cells) if at in coded else cells
+        for at, cells in columns.items()
+    }
+
+
+def _has_failures(values: Array | Categories) -> bool:
+    if isinstance(values, Categories) or values.dtype == object:
         return False
     return bool((values == _FAILED_STAMP if values.dtype.kind == "M" else np.isinf(values)).any())
 
 
-def _has_interruptions(first: Array, names: list[str] | None) -> bool:
+def _has_interruptions(first: Array | Categories, names: list[str] | None) -> bool:
     """Tell whether comments or repeats of the header are among the rows."""
-    if first.dtype != object:
+    if not isinstance(first, Categories) and first.dtype != object:
         return False
-    text = "\n" + "\n".join(first) + "\n"
+    text = "\n".join(["", *(first.texts if isinstance(first, Categories) else first), ""])
     return "\n#" in text or bool(names and names[0] and f"\n{names[0]}\n" in text)

@@ -14,7 +14,7 @@ from undula.io.dates import CLOCK, STAMP, looks_like_date
 from undula.io.names import listing
 from undula.io.numbers import decimal_mark, is_missing, is_number, is_plain, read_number
 from undula.io.options import Options
-from undula.io.tables.table import Column, Kind, Table
+from undula.io.tables.table import Categories, Column, Kind, Table
 
 _SAMPLE = 40
 _CHUNK = 4096
@@ -51,21 +51,20 @@ def usual_kind(kinds: Iterable[Kind]) -> Kind:
 
 def typed_table(
     names: Sequence[str] | None,
-    columns: Sequence[Array],
+    columns: Sequence[Array | Categories],
     options: Options,
     notes: list[str],
     lines: Sequence[int] | None = None,
     separator: str | None = None,
 ) -> Table:
     """Make a table of columns of text, numbers or dates."""
-    if not len(columns) or not len(columns[0]):
+    made = [_column(names[at] if names else "", cells) for at, cells in enumerate(columns)]
+    if not made or not len(made[0].cells):
         raise InputError("There are no rows of data.")
     words = options.missing_words
-    samples = [_sample(cells, words) for cells in columns]
-    made = [
-        Column(names[position] if names else "", _column_kind(cells, samples[position]), cells)
-        for position, cells in enumerate(columns)
-    ]
+    samples = [_sample(column.cells, words) for column in made]
+    for column, sample in zip(made, samples, strict=True):
+        column.kind = _column_kind(column.cells, sample)
     table = Table(made, notes, names is not None, lines)
     written = {col: sample for col, sample in zip(made, samples, strict=True) if sample}
     marks = _decimal_marks(table, written, options, separator)
@@ -82,14 +81,21 @@ def typed_table(
     return table
 
 
+def _column(name: str, cells: Array | Categories) -> Column:
+    if isinstance(cells, Categories):
+        return Column(name, Kind.TEXT, np.array(cells.texts, object)[cells.codes], coded=cells)
+    return Column(name, Kind.EMPTY, cells)
+
+
 def _sample(cells: Array, words: frozenset[str]) -> list[str]:
     """Return cells of text that are not missing, from all along a column."""
     if cells.dtype != object or not isinstance(cells[0], str):
         return []
-    filled = cells[cells != ""]
-    for stride in (max(1, len(filled) // _SAMPLE), 1):
-        chosen = dict.fromkeys(filled[::stride])
-        if sample := [text for text in chosen if not _is_gap(text, words)][: 2 * _SAMPLE]:
+    # Look closer at a column that is mostly gaps, and at every cell before calling it empty.
+    for stride in (max(1, len(cells) // _SAMPLE), 1):
+        chosen = [text for text in dict.fromkeys(cells[::stride]) if not _is_gap(text, words)]
+        sample = chosen[:: 1 + len(chosen) // (2 * _SAMPLE)]
+        if len(sample) > _SAMPLE // 4 or (sample and not _is_gap(cells[len(cells) // 2], words)):
             break
     return sample
 

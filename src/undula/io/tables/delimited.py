@@ -21,7 +21,7 @@ from undula.io.tables.table import Kind
 
 ONE_COLUMN = "\x1f"  # A separator that no text holds.
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # The strictest first.
 _SEPARATORS = "\t;|,"
 _SAMPLE_LINES = 300
 _SAMPLE_WIDTH = 400
@@ -36,11 +36,11 @@ class Row(NamedTuple):
 
 def decode(raw: bytes) -> str:
     """Turn a file's bytes into text."""
-    # Columns of figures look like noise to it, so no amount of noise rules an encoding out.
-    best = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf).best()
-    if best is None:
+    # Columns of figures look like noise to it, so noise must rule no encoding out.
+    matches = charset_normalizer.from_bytes(raw, cp_isolation=_ENCODINGS, threshold=math.inf)
+    if not matches:
         raise InputError("This is not text in UTF-8, UTF-16 or Windows-1252, nor a known format.")
-    return str(best)
+    return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
 
 
 def split_rows(text: str, separator: str) -> list[Row]:
@@ -141,7 +141,7 @@ def _is_ramp(values: list[float]) -> bool:
 
 def plain_matrix(text: str, options: Options) -> Floats | None:
     """Read a text of bare numbers in one quick call, or return None if it is anything more."""
-    first = text[: text.find("\n") % (len(text) + 1)]
+    first = re.split("[\r\n]", text[: 40 * MAX_COLUMNS], maxsplit=1)[0]
     separator = "\t" if "\t" in first else "," if first.count(",") > 1 and "." in first else None
     check_limit(first.count(separator or " "), 2 * MAX_COLUMNS, "separators in a line")
     if options.header or options.decimal or options.separator or not first.strip():

@@ -25,7 +25,9 @@ def sheet_rows(path: Path, sheet: str | int | None, notes: list[str]) -> list[Ro
         names = workbook.sheet_names
         wanted = names if sheet is None else [_named_sheet(names, str(sheet))]
         sheets = {
-            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in wanted
         }
     if len(sheets) > 1:

@@ -9,23 +9,24 @@ from undula.base.errors import InputError
 from undula.base.summary import cell_text
 
 _HOUR = np.timedelta64(1, "h")
+_JUDGED_STEPS = 100_000
 _UNEVEN = 1.5  # Months differ by less, and a skipped sample makes a step twice as long.
 
 
-def in_time_order(rows: Integers, bounds: Integers, times: Array, notes: list[str]) -> Integers:
-    """Reorder `rows`, in which each series lies between two `bounds`, by their `times`."""
-    stamps = times[rows]
-    backward = np.flatnonzero(stamps[1:] < stamps[:-1]) + 1
-    backward = backward[~np.isin(backward, bounds)]
-    disordered = np.flatnonzero(np.diff(np.searchsorted(backward, bounds)))
-    found = set()
+def time_order(stamps: Array, bounds: Integers, notes: list[str]) -> Integers | None:
+    """Return the order that sorts the stamps between each two `bounds`, or None if they are."""
+    backward = stamps[1:] < stamps[:-1]
+    backward[bounds[1:-1] - 1] = False
+    if not backward.any():
+        return None
+    disordered = np.flatnonzero(np.logical_or.reduceat(np.append(backward, False), bounds[:-1]))
+    order, remarks = np.arange(len(stamps)), set()
     for start, stop in zip(bounds[disordered], bounds[disordered + 1], strict=True):
-        order, remark = _order(stamps[start:stop])
-        rows[start:stop], stamps[start:stop] = rows[start:stop][order], stamps[start:stop][order]
-        found.add(remark)
-    notes.extend(sorted(found))
-    _note_spacing(stamps, bounds, notes)
-    return rows
+        within, remark = _order(stamps[start:stop])
+        order[start:stop] = start + within
+        remarks.add(remark)
+    notes.extend(sorted(remarks))
+    return order
 
 
 def _order(stamps: Array) -> tuple[Array, str]:
@@ -38,8 +39,10 @@ def _order(stamps: Array) -> tuple[Array, str]:
             return order, "The newest row came first: reversed the rows."
     if _clocks_went_back(stamps):
         return order, "The clock goes back an hour, as when summer time ends: kept the rows' order."
-    ranked = np.argsort(stamps, kind="stable")
-    if 2 * np.count_nonzero(stamps[ranked[1:]] == stamps[ranked[:-1]]) >= len(stamps) - 1:
+    ranked = np.argsort(_ticks(stamps))
+    if ties := np.count_nonzero(np.diff(_ticks(stamps)[ranked]) == 0):
+        ranked = np.argsort(_ticks(stamps), kind="stable")  # Much slower, so only when it matters.
+    if ties > 1 and 2 * ties >= len(stamps) - 1:
         raise InputError(
             "The time starts again and again, as if several series followed each other. Name the "
             "column that tells them apart with --id, or keep the rows' order with --time none."
@@ -64,21 +67,28 @@ def _clocks_went_back(stamps: Array) -> bool:
     return True
 
 
-def _note_spacing(stamps: Array, bounds: Integers, notes: list[str]) -> None:
-    steps = np.diff(stamps).astype(np.float64)
-    steps[bounds[1:-1] - 1] = np.nan
-    if len(repeats := np.flatnonzero(steps == 0)):
+def note_spacing(stamps: Array, bounds: Integers, notes: list[str]) -> None:
+    """Point out repeated stamps and uneven steps within series that are in order."""
+    steps = np.diff(_ticks(stamps))
+    steps[bounds[1:-1] - 1] = -1
+    if (repeats := steps == 0).any():
         notes.append(
-            f"{len(repeats):,} time stamp(s) repeat, first {cell_text(stamps[repeats[0]])}: kept "
-            "every row. If they are of different series, name the column that says so with --id."
+            f"{np.count_nonzero(repeats):,} time stamp(s) repeat, first "
+            f"{cell_text(stamps[repeats.argmax()])}: kept every row. If they are of different "
+            "series, name the column that says so with --id."
         )
-    positive = steps[steps > 0]
-    if not len(positive):
+    forward = steps > 0
+    if not len(sample := steps[:_JUDGED_STEPS][forward[:_JUDGED_STEPS]]):
         return
-    usual = np.median(positive[:: len(positive) // 10_000 + 1])
-    if uneven := np.count_nonzero((positive > _UNEVEN * usual) | (positive < usual / _UNEVEN)):
-        longest = cell_text(stamps[np.nanargmax(steps)])
+    usual = np.median(sample)
+    is_uneven = forward & ((steps > _UNEVEN * usual) | (steps < usual / _UNEVEN))
+    if uneven := np.count_nonzero(is_uneven):
         notes.append(
-            f"{uneven:,} of {len(positive):,} time steps are uneven, the longest after {longest}. "
-            "Samples are taken as evenly spaced."
+            f"{uneven:,} of {np.count_nonzero(forward):,} time steps are uneven, the longest after "
+            f"{cell_text(stamps[steps.argmax()])}. Samples are taken as evenly spaced."
         )
+
+
+def _ticks(stamps: Array) -> Array:
+    """View stamps as plain numbers, which numpy handles faster."""
+    return stamps.view(np.int64) if stamps.dtype.kind == "M" else stamps

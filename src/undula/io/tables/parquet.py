@@ -9,7 +9,7 @@ import numpy as np
 from undula.base.arrays import Array
 from undula.base.limits import MAX_COLUMNS, MAX_ROWS, MAX_VALUES, check_limit
 from undula.io.damage import refusing_damage
-from undula.io.database import database, path_literal
+from undula.io.database import database, path_literal, without_nulls
 
 _WHOLE = re.compile(r"U?(TINY|SMALL|BIG)INT|U?INTEGER")
 _NUMBER = re.compile(rf"({_WHOLE.pattern}|FLOAT|DOUBLE|U?HUGEINT|DECIMAL\(.*\))((\[\d*\])*)")
@@ -31,7 +31,9 @@ def parquet_columns(path: Path) -> tuple[list[str], list[Array]]:
         selection = [f"{_conversion(f'#{at}', kind)} AS v{at}" for at, kind in enumerate(types, 1)]
         fetched = source.project(", ".join(selection)).fetchnumpy().values()
         columns = [
-            _arrays(column) if kind.endswith("]") and _NUMBER.fullmatch(kind) else _filled(column)
+            _arrays(column)
+            if kind.endswith("]") and _NUMBER.fullmatch(kind)
+            else without_nulls(column)
             for column, kind in zip(fetched, types, strict=True)
         ]
         return [name.strip() for name in source.columns], columns
@@ -49,19 +51,10 @@ def _conversion(column: str, kind: str) -> str:
     return f"coalesce(trim({column}::VARCHAR), '')"
 
 
-def _filled(column: object) -> Array:
-    """Put NaN or NaT in place of nulls."""
-    if not isinstance(column, np.ma.MaskedArray):
-        return np.asarray(column)
-    if column.dtype.kind == "M":
-        return np.asarray(column.filled(np.datetime64("NaT", "us")))
-    return np.asarray(np.ma.filled(column.astype(np.float64), np.nan))
-
-
 def _arrays(column: Any) -> Array:
     """Turn each cell of a column of lists, or of lists of lists, into channels x time."""
     cells = np.empty(len(column), object)
     for row, cell in enumerate(np.ma.asarray(column).tolist()):
         parts = [[]] if cell is None else cell if cell.dtype == object else [cell]
-        cells[row] = np.array([_filled(part) for part in parts], np.float64)
+        cells[row] = np.array([without_nulls(part) for part in parts], np.float64)
     return cells

@@ -14,7 +14,7 @@ from undula.io.tables.time_column import runs_in_order
 from undula.io.tables.timeline import Timeline
 
 _MOST_CLASSES = 200
-_JUDGED_ROWS = 100_000
+_JUDGED_ROWS = 30_000
 _LEAST_COUNTED = 10
 
 
@@ -134,7 +134,9 @@ def joint_codes(columns: Sequence[Column], rows: Array | slice) -> Integers:
     """Number some rows by their values in several columns, in the order of those values."""
     codes = columns[0].categories.codes[rows]
     for column in columns[1:]:
-        combined = codes * len(column.categories.texts) + column.categories.codes[rows]
+        combined = (
+            codes.astype(np.int64) * len(column.categories.texts) + column.categories.codes[rows]
+        )
         codes = np.unique(combined, return_inverse=True)[1]
     return codes
 
@@ -182,8 +184,8 @@ def _clashes(times: Array, keys: list[Column]) -> int:
     """Count the first rows that share both their time and their keys with another."""
     head = slice(_JUDGED_ROWS)
     moments = np.unique(times[head], return_inverse=True, equal_nan=False)[1]
-    codes = joint_codes(keys, head) * len(moments) + moments if keys else moments
-    return len(codes) - len(np.unique(codes))
+    codes = joint_codes(keys, head).astype(np.int64) * len(moments) + moments if keys else moments
+    return int(np.count_nonzero(np.diff(np.sort(codes)) == 0))
 
 
 def _is_numeric_id(column: Column) -> bool:

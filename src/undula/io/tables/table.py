@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from undula.base.arrays import Array, Floats, Integers
+from undula.base.arrays import Array, Floats
 from undula.base.errors import InputError
 from undula.io.names import folded, listing, natural_order
 from undula.io.options import several
@@ -28,10 +28,10 @@ class Kind(Enum):
 
 
 class Categories(NamedTuple):
-    """A column's distinct texts, in natural order, and the one that each row has."""
+    """A column's distinct texts, and the position among them of each row's."""
 
     texts: list[str]
-    codes: Integers
+    codes: Array
 
     def at(self, rows: Array) -> Array:
         """Return the texts of some rows."""
@@ -48,6 +48,8 @@ class Column:
     numbers: Floats = field(default_factory=lambda: np.empty(0))
     # Why it cannot be a signal. That is an error only if it is asked to be one.
     problem: str | None = None
+    # The distinct cells, if the file gave them.
+    coded: Categories | None = None
 
     @cached_property
     def is_whole(self) -> bool:
@@ -59,31 +61,27 @@ class Column:
 
     @cached_property
     def categories(self) -> Categories:
-        """The cells as ids or labels."""
-        # Ids mostly come in runs, and only the first cell of each run needs looking up.
-        starts = np.flatnonzero(np.r_[True, self.cells[1:] != self.cells[:-1]])
-        heads = self.cells[starts]
-        if heads.dtype == object:
-            seen = {cell: code for code, cell in enumerate(set(heads))}
-            distinct, codes = list(seen), np.fromiter(map(seen.__getitem__, heads), np.int64)
-        else:
-            distinct = list(np.unique(heads))
-            codes = np.searchsorted(distinct, heads)
+        """The cells as ids or labels, in natural order."""
+        distinct, codes = self.coded or _coded(self.cells)
         spelled = [as_text(cell) for cell in distinct]
         texts = sorted(set(spelled), key=natural_order)
         rank = {text: position for position, text in enumerate(texts)}
-        ranks = np.array([rank[text] for text in spelled])
-        return Categories(texts, np.repeat(ranks[codes], np.diff(starts, append=len(self.cells))))
+        # Small codes are quick to move, and numpy sorts those of 16 bits in linear time.
+        ranks = np.array([rank[text] for text in spelled], np.min_scalar_type(len(texts)))
+        return Categories(texts, ranks[codes])
 
     def unify_spellings(self, notes: list[str]) -> None:
         """Take labels such as "Walk", "walk" and "walk." for one, spelled as most often."""
         texts, codes = self.categories
         # Short labels may differ by case alone, as letters and genotypes do.
         keys = [folded(text).rstrip(".") if len(text) > 2 else text for text in texts]
-        usual = {keys[code]: code for code in np.argsort(np.bincount(codes), kind="stable")}
-        if rare := [text for code, text in enumerate(texts) if usual[keys[code]] != code]:
-            notes.append(f"Took {listing(rare)} for other spellings of commoner labels.")
-            self.categories = Categories(texts, np.array([usual[key] for key in keys])[codes])
+        if len(set(keys)) == len(keys):
+            return
+        counts = np.bincount(codes, minlength=len(texts))
+        usual = {keys[code]: code for code in np.argsort(counts, kind="stable")}
+        rare = [text for code, text in enumerate(texts) if usual[keys[code]] != code]
+        notes.append(f"Took {listing(rare)} for other spellings of commoner labels.")
+        self.categories = Categories(texts, np.array([usual[key] for key in keys])[codes])
 
     def signal(self) -> Floats:
         """Return the numbers, or say why there are none."""
@@ -147,6 +145,21 @@ class Table:
             raise InputError(f"{flag} {name!r} could be any of {self.titles(found)}.")
         hint = " To choose series by name, use --series." if flag == "--columns" else ""
         raise InputError(f"{flag} {name!r} is not a column: {self.titles(self.columns)}.{hint}")
+
+
+def _coded(cells: Array) -> tuple[list[Any], Array]:
+    """Return the distinct cells, and each cell's position among them."""
+    # Ids mostly come in runs, and only the first cell of each run needs looking up.
+    starts = np.flatnonzero(np.r_[True, cells[1:] != cells[:-1]])
+    heads = cells[starts]
+    if heads.dtype == object:
+        seen = {cell: code for code, cell in enumerate(set(heads))}
+        distinct, codes = list(seen), np.fromiter(map(seen.__getitem__, heads), np.int64)
+    else:
+        values, codes = np.unique(heads, return_inverse=True)
+        distinct = values.tolist()
+    small = codes.astype(np.min_scalar_type(len(distinct)))
+    return distinct, np.repeat(small, np.diff(starts, append=len(cells)))
 
 
 def as_text(cell: object) -> str:

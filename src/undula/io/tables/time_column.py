@@ -126,7 +126,7 @@ def _orders_series(table: Table, column: Column) -> bool:
         is_id = is_id_name(key.name) or hints_at_id(key.name) or key is table.columns[0]
         if key is not column and (key.kind is Kind.TEXT or (is_id and key.is_whole)):
             texts, codes = key.categories
-            pairs = codes[: len(values)] * len(distinct) + moments
+            pairs = codes[: len(values)].astype(np.int64) * len(distinct) + moments
             # Unless the name says so, it takes a grid with few holes to be convincing.
             is_full = is_named or len(texts) * len(distinct) <= 2 * len(table)
             if is_full and 2 * len(texts) <= len(table) and len(np.unique(pairs)) == len(pairs):
