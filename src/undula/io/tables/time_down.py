@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from undula.base.arrays import Integers
+from undula.base.arrays import Array, Integers
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.io.options import Options
