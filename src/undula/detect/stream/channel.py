@@ -51,6 +51,7 @@ CHANNEL = np.dtype(
         ("lag_weights", "f8", MOST_LAGS),  # Oldest first.
         ("variance", "f8"),
         ("explained", "f8"),  # The share of that variance which the forecast accounts for.
+        ("is_persistent", "i8"),  # Whether it would come to follow much of a lasting step.
         ("error_variance", "f8"),
         # Rings, indexed by age.
         ("times", "i8", KEPT),
@@ -67,9 +68,9 @@ CHANNEL = np.dtype(
         ("is_suspect", "i8"),
         # Their calibration, in youth and after it, which outlives restarts.
         ("peaks", "f8", (2, N_TESTS)),
+        ("least_allowance", "f8", (2, N_TESTS)),
         ("usual", "f8", (2, N_TESTS)),
         ("usual_square", "f8", (2, N_TESTS)),
-        ("least_allowance", "f8", (2, N_TESTS)),
         ("allowance", "f8", (2, N_TESTS)),
     ]
 )

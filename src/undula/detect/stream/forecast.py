@@ -137,14 +137,17 @@ def _solve(channel: Channel, factor: Floats, n_slow: int, size: int, target: Flo
         channel.slow_weights[term] = 0.0
     for lag in range(MOST_LAGS):
         channel.lag_weights[lag] = 0.0
+    persistence = 0.0
     for row in range(size - 1, -1, -1):
         weight = target[row] / factor[row, row]
+        persistence += weight if row else 0.0
         for column in range(row):
             target[column] -= weight * factor[row, column]
         if row < n_slow:
             channel.slow_weights[row] = weight
         else:
             channel.lag_weights[MOST_LAGS - 1 - (row - n_slow)] = weight
+    channel.is_persistent = persistence > 0.5
 
 
 @step

@@ -46,7 +46,7 @@ def score_tests(channel: Channel, threshold: float) -> bool:
     """Score the windows that end now, and tell whether any passes `threshold`."""
     age, unchanged_for = channel.age, channel.unchanged_for
     allowance, peaks = channel.allowance[int(age >= YOUTH)], channel.peaks[int(age >= YOUTH)]
-    doubt = channel.explained * max(1 - age / _AGE_OF_TRUST, 0.0)
+    doubt = channel.explained * channel.is_persistent * max(1 - age / _AGE_OF_TRUST, 0.0)
     _sum_windows(channel, age)
     suspect = passed = 0
     for test in range(N_TESTS):
@@ -54,7 +54,7 @@ def score_tests(channel: Channel, threshold: float) -> bool:
         # In a window where the signal never moved there is only dither to test.
         score = score if (age >= _LEAST_AGES[test]) & (unchanged_for < WIDTHS[test]) else 0.0
         channel.scores[test] = score
-        peaks[test] = max(peaks[test], score)
+        peaks[test] = max(peaks[test], score * allowance[test])
         suspect += score > _SUSPICIOUS
         passed += score > threshold
     channel.is_suspect = suspect > 0
@@ -62,12 +62,13 @@ def score_tests(channel: Channel, threshold: float) -> bool:
 
 
 @step
-def learn_allowances(channel: Channel, age: int) -> None:
-    """Learn how far each statistic usually strays, from the windows that ended at `age`.
+def learn_allowances(channel: Channel) -> None:
+    """Learn how far each statistic usually strays, from windows that ended a while ago.
 
     A statistic q that is v times a chi-square has E[q^2] / E[q] = 3v. That ratio leans on the
     tail, where false alarms come from. It starts with the weight of some windows at v = 1.
     """
+    age = channel.age - HINDSIGHT
     stage = int(age >= YOUTH)
     usual, usual_square = channel.usual[stage], channel.usual_square[stage]
     allowance, least_allowance = channel.allowance[stage], channel.least_allowance[stage]

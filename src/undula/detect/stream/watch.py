@@ -17,7 +17,6 @@ from undula.detect.stream.channel import (
 )
 from undula.detect.stream.forecast import PREDICTABLE, forecast, forget, refit, remember
 from undula.detect.stream.levels import (
-    HINDSIGHT,
     LEARN_EVERY,
     add_level,
     learn_level_variances,
@@ -32,32 +31,15 @@ _LONGEST_BRIDGE = 16
 _LONGEST_DELAY = 32
 
 
-def watch(
-    channels: Array,
-    rows: Floats,
-    time: int,
-    threshold: float,
-    max_order: int,
-    is_good: bool = False,
-) -> int | None:
-    """Feed rows, the first at `time`, and stop after one whose score passes `threshold`.
-
-    Return that row, or None. Allowances learn from the run-up to it only if the data `is_good`.
-    """
-    factor = np.empty((N_TERMS, N_TERMS))
-    row = _watch(channels, rows, time, threshold, max_order, 0 if is_good else HINDSIGHT, factor)
+def watch(channels: Array, rows: Floats, time: int, threshold: float, max_order: int) -> int | None:
+    """Feed rows, the first at `time`, up to one whose score passes `threshold`; return which."""
+    row = _watch(channels, rows, time, threshold, max_order, np.empty((N_TERMS, N_TERMS)))
     return row if row < len(rows) else None
 
 
 @vector_kernel
 def _watch(
-    channels: Array,
-    rows: Floats,
-    time: int,
-    threshold: float,
-    max_order: int,
-    hindsight: int,
-    factor: Floats,
+    channels: Array, rows: Floats, time: int, threshold: float, max_order: int, factor: Floats
 ) -> int:
     for row in range(len(rows)):
         has_passed = False
@@ -74,7 +56,7 @@ def _watch(
                 _take_in(channel, value)
                 has_passed |= score_tests(channel, threshold)
                 if channel.age % LEARN_EVERY == 0:
-                    learn_allowances(channel, channel.age - hindsight)
+                    learn_allowances(channel)
                     learn_level_variances(channel, _negligible(channel))
             if channel.age >= WARM_UP and _is_refit_due(channel):
                 refit(channel, max_order, factor)
@@ -160,7 +142,7 @@ def _negligible(channel: Channel) -> float:
 def _is_refit_due(channel: Channel) -> bool:
     """Refit less often with age, and wait a little so as not to learn away a change in noise."""
     interval = min(channel.age // 8, BLOCK - _LONGEST_DELAY)
-    if channel.is_suspect and channel.explained < PREDICTABLE:
+    if channel.is_suspect and not channel.is_persistent:
         interval += _LONGEST_DELAY
     return bool(channel.filled >= interval)
 
