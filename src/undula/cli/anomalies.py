@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from undula.cli.options import Jobs, Json, Transform
+from undula.cli.options import Jobs, Json, Report, Transform
 from undula.cli.reading import Reading
 from undula.cli.terminal import records, show, show_json
 from undula.detect.anomalies.find import find_anomalies
+from undula.io.output import check_outputs
 
 
 def anomalies(
@@ -15,6 +16,7 @@ def anomalies(
     top: int | None = None,
     sensitivity: float = 1.0,
     transform: Transform = None,
+    report: Report = None,
     json: Json = False,
     jobs: Jobs = -1,
     reading: Reading = Reading(),
@@ -32,6 +34,7 @@ def anomalies(
     sensitivity
         1.5 finds fainter anomalies, and 0.5 only glaring ones.
     """
+    check_outputs([report], [data, reference, reading.labels])
     result = find_anomalies(
         reading.read_one(data),
         reference=reading.read_one(reference) if reference else None,
@@ -40,6 +43,10 @@ def anomalies(
         transform=transform,
         n_jobs=jobs,
     )
+    if report:
+        from undula.report.pages.detection import anomalies_page
+
+        anomalies_page(result).write(report, data)
     if json:
         show_json({"threshold": result.threshold, "anomalies": records(result.table())})
     else:

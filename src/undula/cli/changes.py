@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from undula.cli.options import Jobs, Json, Transform
+from undula.cli.options import Jobs, Json, Report, Transform
 from undula.cli.reading import Reading
 from undula.cli.terminal import records, show, show_json
 from undula.detect.changes.find import find_changes
 from undula.detect.changes.kinds import Kind
+from undula.io.output import check_outputs
 
 
 def changes(
@@ -16,6 +17,7 @@ def changes(
     sensitivity: float = 1.0,
     n_changes: int | None = None,
     transform: Transform = None,
+    report: Report = None,
     json: Json = False,
     jobs: Jobs = -1,
     reading: Reading = Reading(),
@@ -34,6 +36,7 @@ def changes(
     n_changes
         List exactly this many, whatever their strength.
     """
+    check_outputs([report], [data, reading.labels])
     result = find_changes(
         reading.read_one(data),
         kind,
@@ -42,6 +45,10 @@ def changes(
         transform=transform,
         n_jobs=jobs,
     )
+    if report:
+        from undula.report.pages.detection import changes_page
+
+        changes_page(result).write(report, data)
     if json:
         show_json({"kind": result.kind, "changes": records(result.table())})
     else:

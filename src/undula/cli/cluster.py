@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from undula.cli.options import Features, Jobs, Json, Seed, Transform, listed
+from undula.cli.options import Features, Jobs, Json, Report, Seed, Transform, listed
 from undula.cli.reading import Reading
 from undula.cli.terminal import records, say, show, show_json
 from undula.io.model_file import save
@@ -26,6 +26,7 @@ def cluster(
     diagram: Literal["sublevel", "loops"] = "sublevel",
     transform: Transform = None,
     model: Path | None = None,
+    report: Report = None,
     json: Json = False,
     jobs: Jobs = -1,
     seed: Seed = 0,
@@ -50,7 +51,7 @@ def cluster(
     model
         Save the clusters to this file, so that "undula predict" can place new series in them.
     """
-    check_outputs([output, model], [data, reading.labels])
+    check_outputs([output, model, report], [data, reading.labels])
     check_table_name(output)
     clusterer = Clusterer(
         clusters,
@@ -62,11 +63,16 @@ def cluster(
         n_jobs=jobs,
         random_state=seed,
     )
-    result = clusterer.fit(reading.read(data)).clustering_
+    series = reading.read(data)
+    result = clusterer.fit(series).clustering_
     if output:
         write_table(result.assignments(), output)
     if model:
         save(clusterer, model)
+    if report:
+        from undula.report.pages.clusters import clusters_page
+
+        clusters_page(result, series).write(report, data)
 
     if json:
         show_json(

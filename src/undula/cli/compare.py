@@ -3,9 +3,10 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from undula.cli.options import Features, Jobs, Json, Seed, Transform, listed
+from undula.cli.options import Features, Jobs, Json, Report, Seed, Transform, listed
 from undula.cli.reading import Reading
 from undula.cli.terminal import records, say, show_json, show_table
+from undula.io.output import check_outputs
 from undula.learn.compare import compare as cross_validate
 from undula.learn.comparison import grid
 
@@ -17,6 +18,7 @@ def compare(
     models: str | None = None,
     transform: Transform = None,
     folds: int = 5,
+    report: Report = None,
     json: Json = False,
     jobs: Jobs = -1,
     seed: Seed = 0,
@@ -36,8 +38,10 @@ def compare(
     folds
         The number of folds.
     """
+    check_outputs([report], [data, reading.labels])
+    series = reading.read(data)
     result = cross_validate(
-        reading.read(data),
+        series,
         features=listed(features),
         models=listed(models),
         transform=transform,
@@ -45,6 +49,10 @@ def compare(
         n_jobs=jobs,
         random_state=seed,
     )
+    if report:
+        from undula.report.pages.comparison import comparison_page
+
+        comparison_page(result, series.notes).write(report, data)
     if json:
         show_json(
             {

@@ -5,11 +5,13 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from undula.base.errors import InputError
 from undula.batch.tables import load_for, prediction_table
-from undula.cli.options import Jobs, Json
+from undula.cli.options import Jobs, Json, Report
 from undula.cli.reading import Reading
 from undula.cli.scaling_out import ScalingOut, show_progress
 from undula.cli.terminal import records, say, show_json, show_table
+from undula.io.output import check_outputs
 from undula.io.table_output import write_table
 from undula.learn.classifier import Classifier
 from undula.learn.clusterer import Clusterer
@@ -20,6 +22,7 @@ def predict(
     data: Path,
     *,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    report: Report = None,
     json: Json = False,
     jobs: Jobs = -1,
     scaling_out: ScalingOut = ScalingOut(),
@@ -37,6 +40,10 @@ def predict(
         Write to this .csv, .tsv or .parquet file, or to this folder in parts.
     """
     in_parts = scaling_out.applies(data, output, [model, reading.labels])
+    if report and in_parts:
+        raise InputError("--report needs all the series at once, but this run works in parts.")
+    if report:
+        check_outputs([output, report], [data, model, reading.labels])
     fitted = load_for(model, Classifier, Clusterer)
     if output and in_parts:
         with scaling_out.plan(data, output, reading) as job:
@@ -44,10 +51,15 @@ def predict(
         show_progress(progress, output, json)
         return
 
-    table = prediction_table(fitted, reading.read(data), jobs)
+    series = reading.read(data)
+    table = prediction_table(fitted, series, jobs)
     count = len(table["series"])
     if output:
         write_table(table, output)
+    if report:
+        from undula.report.pages.prediction import prediction_page
+
+        prediction_page(fitted, series).write(report, data)
     if json:
         show_json({"output": output and str(output), "n_series": count, "series": records(table)})
     elif output:

@@ -4,9 +4,10 @@ from pathlib import Path
 from typing import Literal
 
 from undula.base.errors import InputError
-from undula.cli.options import Jobs, Json, Seed, Transform
+from undula.cli.options import Jobs, Json, Report, Seed, Transform
 from undula.cli.reading import Reading
 from undula.cli.terminal import records, say, show, show_json
+from undula.io.output import check_outputs
 from undula.studies.result import Study
 
 
@@ -16,6 +17,7 @@ def study(
     *,
     quick: bool = False,
     transform: Transform = None,
+    report: Report = None,
     json: Json = False,
     jobs: Jobs = -1,
     seed: Seed = 0,
@@ -33,7 +35,12 @@ def study(
     quick
         Run at a small size, in seconds.
     """
+    check_outputs([report], [data, reading.labels])
     result = _run(name, data, quick, transform, jobs, seed, reading)
+    if report:
+        from undula.report.pages.comparison import study_page
+
+        study_page(result).write(report, data)
     if json:
         sections = {
             key: {"title": part.title, "finding": part.finding, "rows": records(part.table())}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from undula.base.errors import note
-from undula.cli.options import Features, Jobs, Json, Seed, Transform, listed
+from undula.cli.options import Features, Jobs, Json, Report, Seed, Transform, listed
 from undula.cli.reading import Reading
 from undula.cli.terminal import records, say, show_json, show_table
 from undula.io.model_file import save
@@ -40,6 +40,7 @@ def train(
     noise: float = 0.0,
     transform: Transform = None,
     folds: int = 5,
+    report: Report = None,
     json: Json = False,
     jobs: Jobs = -1,
     seed: Seed = 0,
@@ -62,7 +63,7 @@ def train(
     folds
         The number of folds in cross-validation.
     """
-    check_outputs([model], [data, test, reading.labels])
+    check_outputs([model, report], [data, test, reading.labels])
     classifier = Classifier(
         features=listed(features),
         preset=preset,
@@ -82,6 +83,10 @@ def train(
     model = model or _unused_name(data)
     if model:
         save(classifier, model)
+    if report:
+        from undula.report.pages.training import training_page
+
+        training_page(classifier, result, series, held_out).write(report, data)
 
     if json:
         saved = None if model is None else str(model)

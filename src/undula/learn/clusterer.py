@@ -121,6 +121,7 @@ class Clusterer(ClusterMixin, SeriesEstimator):
             coordinates=np.column_stack([points[:, :2], np.zeros(len(data))])[:, :2],
             candidates=found.candidates,
             sample=sample,
+            points=points[sample],
             linkage=found.linkage,
             names=data.names,
             labels=data.labels,

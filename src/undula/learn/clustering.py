@@ -29,6 +29,8 @@ class Clustering(Summary):
         Each number of clusters that was tried.
     sample : ndarray
         The positions of the series that the clusters were learned from.
+    points : ndarray
+        Their places in the space that was clustered.
     linkage : ndarray or None
         The hierarchy of `sample`, as `scipy.cluster.hierarchy.dendrogram` takes it.
     names : list of str or None
@@ -42,6 +44,7 @@ class Clustering(Summary):
     coordinates: Floats
     candidates: list[Candidate]
     sample: Integers
+    points: Floats
     linkage: Floats | None
     names: list[str] | None
     labels: Array | None

@@ -1,1 +1,1 @@
-"""Figures and HTML pages, drawn from finished results."""
+"""Figures and offline HTML pages, drawn from finished results."""

@@ -1,0 +1,1 @@
+"""Plotly figures. `undula.plot` is their public face."""

@@ -1,0 +1,67 @@
+"""The series of a collection."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from plotly.graph_objects import Figure
+
+from undula.base.convert import as_collection
+from undula.base.dataset import Dataset
+from undula.report.figures.decimation import from_each, spikiness
+from undula.report.figures.panels import MOST_PANELS, Panel, stacked
+from undula.report.figures.text import channel_name, literal, series_name
+
+
+def series(X: Any, y: Any = None) -> Figure:
+    """Draw a collection, with a panel for each channel of each series.
+
+    Of more than eight, it draws the first of each class in turn, and the one with the sharpest
+    spike. Long series keep the lowest and the highest sample of each stretch.
+
+    Examples
+    --------
+    >>> len(series(np.random.default_rng(0).normal(size=(3, 100))).data)
+    3
+    """
+    data = as_collection(X, y)
+    count = len(data) * data.n_channels
+    labels = np.zeros(len(data)) if data.labels is None else data.labels.astype(str)
+    indices = from_each(labels, max(1, MOST_PANELS // data.n_channels))
+    rows = [(at, channel) for at in indices.tolist() for channel in range(data.n_channels)]
+    rows = rows[:MOST_PANELS]
+    if count > len(rows):
+        spikes = [spikiness(channel) for values in data.series for channel in values]
+        spikiest = divmod(int(np.argmax(spikes)), data.n_channels)
+        rows = rows if spikiest in rows else [*rows[: MOST_PANELS - 1], spikiest]
+    remark = f"{len(rows)} of {count:,} drawn" if count > len(rows) else ""
+    return stacked(panels_of(data, rows), remark)
+
+
+def panels_of(data: Dataset, rows: Sequence[tuple[int, int]]) -> list[Panel]:
+    """Return a panel for each pair of series and channel, headed by whatever tells it apart."""
+    times = [data.times[index] if data.times else None for index, _ in rows]
+    if data.times and not _overlap([data.times[index] for index, _ in rows]):
+        times = [None] * len(rows)
+    return [
+        Panel(_heading(data, index, channel), data.series[index][channel], stamps)
+        for (index, channel), stamps in zip(rows, times, strict=True)
+    ]
+
+
+def _overlap(times: list[Any]) -> bool:
+    """Tell whether series can share a time axis, on which ones from far apart would be slivers."""
+    if len({stamps.dtype.kind == "M" for stamps in times}) > 1:
+        return False
+    starts = [np.fmin.reduce(stamps) for stamps in times]
+    ends = [np.fmax.reduce(stamps) for stamps in times]
+    return bool(max(starts) <= min(ends))
+
+
+def _heading(data: Dataset, index: int, channel: int) -> str:
+    parts = [] if data.labels is None else [f"<b>{literal(data.labels[index], 20)}</b>"]
+    if len(data) > 1:
+        parts.append(literal(series_name(data, index), 24))
+    if data.n_channels > 1 or (data.channels and len(data) == 1):
+        parts.append(literal(channel_name(data, channel), 24 if parts else 44))
+    return " · ".join(parts)

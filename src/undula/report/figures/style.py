@@ -1,0 +1,86 @@
+"""The look that all figures share. No group is told apart by its colour alone."""
+
+from typing import Any
+
+from plotly.graph_objects import Figure
+
+INK, MUTED, FAINT, GRID = "#1f2933", "#5b6673", "#b4bcc6", "#e9ecf0"
+# Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
+BLUE, ORANGE, RED = "#0072b2", "#e69f00", "#d55e00"
+COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#56b4e9", RED, INK)
+SEQUENTIAL = [(0, "#f7fafd"), (0.5, "#7db8dc"), (1, "#08457e")]
+# Pale enough for dark text to be read on all of it.
+PALE = [(0, "#f7fafd"), (1, "#62b0e2")]
+DIVERGING = [(0, ORANGE), (0.5, "#ffffff"), (1, "#3d9bd6")]
+GUIDE = {"color": FAINT, "width": 1, "dash": "dash"}
+
+_DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+# The symbols that plotly can also draw in three dimensions.
+_SYMBOLS = ("circle", "diamond", "square", "cross", "circle-open", "diamond-open", "square-open")
+
+_FONTS = '-apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif'
+_AXIS = {
+    "automargin": True,
+    "gridcolor": GRID,
+    "zeroline": False,
+    "ticks": "",
+    "ticklabelstandoff": 3,
+    "exponentformat": "power",
+    "minexponent": 6,
+    "tickfont": {"size": 11, "color": MUTED},
+    "title": {"font": {"size": 12, "color": MUTED}, "standoff": 8},
+}
+_THEME = {
+    "font": {"family": _FONTS, "size": 12, "color": INK},
+    "margin": {"l": 48, "r": 12, "t": 28, "b": 44},
+    "paper_bgcolor": "white",
+    "plot_bgcolor": "white",
+    "hovermode": "closest",
+    "hoverlabel": {"bgcolor": "white", "font": {"color": INK}, "align": "left", "namelength": -1},
+    "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
+    "xaxis": _AXIS,
+    "yaxis": _AXIS,
+}
+
+
+def new_figure(x_title: str, y_title: str, height: int = 340) -> Figure:
+    """Return an empty figure with named axes. The titles are read as plotly's markup."""
+    axes = {"xaxis": {"title": {"text": x_title}}, "yaxis": {"title": {"text": y_title}}}
+    return Figure(layout={"template": {"layout": _THEME}, "height": height, **axes})
+
+
+def colour_of(group: int) -> str:
+    """Return the colour of the group at this position."""
+    return COLOURS[group % len(COLOURS)]
+
+
+def line_of(group: int) -> dict[str, Any]:
+    """Return a group's colour and dashes."""
+    return {"color": colour_of(group), "dash": _DASHES[group % len(_DASHES)], "width": 1.8}
+
+
+def marker_of(group: int, size: float = 7) -> dict[str, Any]:
+    """Return a group's colour and symbol. When the colours start again, the symbols shift."""
+    symbol = _SYMBOLS[(group + group // len(COLOURS)) % len(_SYMBOLS)]
+    return {"color": colour_of(group), "symbol": symbol, "size": size}
+
+
+def colour_bar(title: str) -> dict[str, Any]:
+    """Return a slim key that lies above the plot, where it costs a phone no width."""
+    return {
+        "title": {"text": title, "side": "top", "font": {"size": 12, "color": MUTED}},
+        "orientation": "h",
+        "thickness": 8,
+        "len": 0.8,
+        "y": 1.0,
+        "yanchor": "bottom",
+        "outlinewidth": 0,
+        "nticks": 5,
+        "tickangle": 0,
+        "tickfont": {"size": 11, "color": MUTED},
+    }
+
+
+def add_diagonal(figure: Figure, low: float = 0, high: float = 1) -> None:
+    """Draw the line on which x equals y."""
+    figure.add_shape(type="line", x0=low, y0=low, x1=high, y1=high, line=GUIDE, layer="below")

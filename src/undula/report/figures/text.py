@@ -1,0 +1,53 @@
+"""Keep users' names and labels as text inside plotly, which reads markup in every string."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from undula.base.dataset import Dataset
+
+# Plotly reads tags and entities, fills in %{...}, and hands $...$ to MathJax in a notebook.
+_ENTITIES = {ord(mark): f"&#{ord(mark)};" for mark in "&<>%$"}
+
+
+def literal(value: Any, most: int = 60) -> str:
+    """Return what plotly will show as `value`, on one line, with the middle cut if it is long.
+
+    Examples
+    --------
+    >>> literal("<b>"), literal("recording-0001", most=9)
+    ('&#60;b&#62;', 'reco…0001')
+    """
+    text = " ".join(str(value).split()) or "(blank)"
+    if len(text) > most:
+        text = f"{text[: most // 2]}…{text[-((most - 1) // 2) :]}"
+    return text.translate(_ENTITIES)
+
+
+def distinct_literals(values: Iterable[Any], most: int = 20) -> list[str]:
+    """Return short literals, numbering any that look alike, which plotly would merge.
+
+    Examples
+    --------
+    >>> distinct_literals(["pump 1 inlet", "pump 2 inlet"], most=7)
+    ['pum…let', 'pum…let (2)']
+    """
+    shown: dict[str, None] = {}
+    for value in values:
+        text = stem = literal(value, most)
+        count = 1
+        while text in shown:
+            count += 1
+            text = f"{stem} ({count})"
+        shown[text] = None
+    return list(shown)
+
+
+def series_name(data: Dataset, index: int) -> str:
+    """Name a series, by its position if it has no name."""
+    name = data.names[index] if data.names else str(index)
+    return f"series {name}" if name.isdigit() else name
+
+
+def channel_name(data: Dataset, channel: int) -> str:
+    """Name a channel, by its position if it has no name."""
+    return data.channels[channel] if data.channels else f"channel {channel}"

@@ -1,0 +1,112 @@
+"""A report's parts, and the one offline HTML file that they become."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from numbers import Number
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.graph_objects import Figure
+from plotly.offline import get_plotlyjs
+
+from undula.base.summary import Table, cell_text
+from undula.io.output import atomic_output
+
+_MOST_ROWS = 1000
+_MOST_LETTERS = 200
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A figure, its title, and a line on how to read it. A wide one takes a row to itself."""
+
+    title: str
+    caption: str
+    figure: Figure
+    is_wide: bool = False
+
+    def specification(self) -> Any:
+        """Return the figure as plotly.js takes it, with its arrays in binary."""
+        return json.loads(self.figure.to_json())
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A titled table, of which a page holds the first thousand rows. It may start folded away."""
+
+    title: str
+    table: Table
+    is_open: bool = True
+
+    @property
+    def n_rows(self) -> int:
+        """The number of rows, shown or not."""
+        return len(next(iter(self.table.values()), []))
+
+    def rows(self) -> list[tuple[str, ...]]:
+        """Return the rows that are shown, as text."""
+        columns = [_texts(column[:_MOST_ROWS]) for column in self.table.values()]
+        return list(zip(*columns, strict=True))
+
+    def are_numbers(self) -> list[bool]:
+        """Tell for each column whether it holds numbers, which line up on the right."""
+        return [
+            any(isinstance(cell, Number) and not isinstance(cell, bool) for cell in column[:50])
+            for column in self.table.values()
+        ]
+
+
+@dataclass(frozen=True)
+class Section:
+    """One piece of evidence. If it `is_gallery`, a menu shows one of its charts at a time."""
+
+    title: str
+    text: str = ""
+    charts: Sequence[Chart] = ()
+    listings: Sequence[Listing] = ()
+    is_gallery: bool = False
+
+
+@dataclass(frozen=True)
+class Page:
+    """A report: the answer, any reasons to doubt it, the key figures, and then the evidence."""
+
+    title: str
+    answer: str
+    sections: Sequence[Section]
+    findings: Sequence[str] = ()
+    key_figures: Mapping[str, str] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+
+    def write(self, path: Path, source: Path | None = None) -> None:
+        """Write the page. It names its `source` without the folders, as it is meant to be sent."""
+        templates = Environment(
+            loader=PackageLoader("undula.report"),
+            autoescape=True,
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        html = templates.get_template("page.html").render(
+            page=self,
+            source=source and source.resolve().name,
+            plotly=get_plotlyjs(),
+            version=version("undula"),
+        )
+        with atomic_output(path) as temporary:
+            temporary.write_text(html, encoding="utf-8", errors="replace")
+
+
+def _texts(column: Iterable[Any]) -> list[str]:
+    """Write a column's cells. Shares all get three decimals, so that they line up."""
+    are_shares = (
+        0.1 <= max((abs(cell) for cell in column if isinstance(cell, float)), default=0) <= 1
+    )
+    texts = (
+        f"{cell:.3f}" if are_shares and isinstance(cell, float) else cell_text(cell)
+        for cell in column
+    )
+    return [text if len(text) <= _MOST_LETTERS else f"{text[:_MOST_LETTERS]}…" for text in texts]

@@ -1,0 +1,45 @@
+"""The report of `undula cluster`."""
+
+from undula.base.dataset import Dataset
+from undula.learn.clustering import Clustering
+from undula.report.figures import clusters
+from undula.report.page import Chart, Listing, Page, Section
+
+
+def clusters_page(result: Clustering, data: Dataset) -> Page:
+    """Report the clusters of `data`."""
+    sections = [clusters_section(result, data)]
+    if len(data) > 1:
+        charts = [
+            Chart(
+                "Dendrogram",
+                "Alike series join early, on the left. A long branch is a distinct group.",
+                clusters.dendrogram(result),
+            ),
+            Chart(
+                "Distances",
+                "Dark is alike. A clear cluster is a dark square on a pale ground.",
+                clusters.distances(result),
+            ),
+        ]
+        listing = Listing("Each series' cluster", result.assignments(), is_open=False)
+        sections.append(Section("How far apart they are", "", charts, [listing]))
+    return Page("Clusters", result.headline(), sections, notes=data.notes)
+
+
+def clusters_section(result: Clustering, data: Dataset) -> Section:
+    """Show the map, each cluster's typical member, and the clusters' sizes."""
+    charts = [
+        Chart(
+            "Map of the series",
+            "Alike series lie close. Clusters that overlap here may part in other directions.",
+            clusters.cluster_map(result),
+        ),
+        Chart(
+            "Typical members",
+            "The series nearest to the centre of each cluster.",
+            clusters.typical_members(result, data),
+            is_wide=result.n_clusters > 4,
+        ),
+    ]
+    return Section("The clusters", "", charts, [Listing("Clusters, largest first", result.table())])

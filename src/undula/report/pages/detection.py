@@ -1,0 +1,38 @@
+"""The reports of `undula changes` and `undula anomalies`."""
+
+from undula.detect.anomalies.result import Anomalies
+from undula.detect.changes.result import Changes
+from undula.report.figures import detection
+from undula.report.page import Chart, Listing, Page, Section
+
+_ZOOM = "Drag across a stretch to zoom in, and double-click to zoom out."
+
+
+def changes_page(result: Changes) -> Page:
+    """Report where a series changes."""
+    section = Section(
+        "Segments", _ZOOM, [changes_chart(result)], [Listing("Changes", result.table())]
+    )
+    return Page("Changes", result.headline(), [section], notes=result.data.notes)
+
+
+def anomalies_page(result: Anomalies) -> Page:
+    """Report what is odd in a series."""
+    order = sorted(range(len(result)), key=lambda row: -result[row].score)
+    table = {name: [column[row] for row in order] for name, column in result.table().items()}
+    listing = Listing("Events, strongest first", table)
+    section = Section("Events", _ZOOM, [anomalies_chart(result)], [listing])
+    return Page("Anomalies", result.headline(), [section], notes=result.data.notes)
+
+
+def changes_chart(result: Changes) -> Chart:
+    """Draw the segments, and say how to read them."""
+    caption = "Each dashed line starts a new segment. A change of strength near 1 is marginal."
+    caption = caption if len(result.indices) else "It is all one segment."
+    return Chart("The series and its changes", caption, detection.changes(result), is_wide=True)
+
+
+def anomalies_chart(result: Anomalies) -> Chart:
+    """Draw the events, and say how to read them."""
+    caption = "A band is an event, and a diamond its peak. The dashed line is the threshold."
+    return Chart("The series and its score", caption, detection.anomalies(result), is_wide=True)

@@ -1,0 +1,101 @@
+"""The sections on a classifier that the reports of training, prediction and the demo share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from undula.base.arrays import Integers
+from undula.base.dataset import Dataset
+from undula.learn.classifier import Classifier
+from undula.learn.evaluation import Evaluation
+from undula.report.figures import evaluation
+from undula.report.figures.explanation import explanation, family_shares
+from undula.report.figures.fisher import fisher_scores
+from undula.report.figures.text import channel_name
+from undula.report.page import Chart, Listing, Section
+
+_MOST_EXPLAINED = 4
+_MOST_CLASSES_BESIDE = 4
+
+
+def key_figures(result: Evaluation) -> dict[str, str]:
+    """Return the figures that put an accuracy in context, the fair one first if there is one."""
+    fair = {} if result.fair_accuracy is None else {"Fair accuracy": f"{result.fair_accuracy:.1%}"}
+    return fair | {
+        "Balanced accuracy": f"{result.balanced_accuracy:.1%}",
+        **({} if result.auc is None else {"AUC": f"{result.auc:.3f}"}),
+        "Commonest class alone": f"{result.baseline:.1%}",
+        "Classes": f"{len(result.classes):,}",
+    }
+
+
+def performance_section(result: Evaluation) -> Section:
+    """Show the confusion matrix, the ROC and calibration curves, and each class's figures."""
+    count = len(result.classes)
+    weakest = f" These are the {evaluation.MOST_CURVES} weakest classes."
+    charts = [
+        Chart(
+            "Confusion matrix",
+            evaluation.CONFUSION_CAPTION,
+            evaluation.confusion(result),
+            is_wide=count > _MOST_CLASSES_BESIDE,
+        ),
+        Chart(
+            "ROC curves",
+            evaluation.ROC_CAPTION + weakest * (count > evaluation.MOST_CURVES),
+            evaluation.roc(result),
+        ),
+        Chart(
+            "Calibration",
+            "On the diagonal, 80% sure means right 80% of the time. Bars are 95% intervals.",
+            evaluation.calibration(result),
+        ),
+    ]
+    table = result.table()
+    order = np.argsort(np.array(table["recall"], dtype=np.float64), kind="stable")
+    table = {name: [column[row] for row in order] for name, column in table.items()}
+    return Section("How well it did", "", charts, [Listing("Classes, weakest first", table)])
+
+
+def reasons_section(
+    model: Classifier,
+    data: Dataset,
+    typical: Integers,
+    mistaken: Integers,
+    doubtful: Sequence[int] | Integers = (),
+) -> Section:
+    """Shade the first few typical series, and a few mistaken or else doubtful ones."""
+    kinds = [("Typical series", "One of middling confidence for each label given.", typical)]
+    if len(mistaken):
+        kinds.append(("Mistakes", "The wrong labels that were given most surely.", mistaken))
+    elif len(doubtful):
+        kinds.append(
+            ("Close calls", "The labels that were given least surely.", np.array(doubtful))
+        )
+    charts, explained = [], []
+    for title, caption, rows in kinds:
+        if len(rows):
+            examples = data.take(rows[:_MOST_EXPLAINED])
+            explained.append(model.explain(examples))
+            caption += " The deeper the blue, the more a moment counted for the label in bold."
+            charts.append(Chart(title, caption, explanation(explained[-1], examples)))
+    pooled = replace(explained[0], shares=np.vstack([each.shares for each in explained]))
+    caption = "How much each family of features counted, for the series above."
+    charts.append(Chart("Feature families", caption, family_shares(pooled), is_wide=True))
+    return Section("Why it decided", "", charts)
+
+
+def fisher_section(model: Classifier, data: Dataset, colouring: str = "its class") -> Section:
+    """Show the rotatable scatter of three Fisher scores."""
+    channel = f" of {channel_name(data, 0)}" if data.n_channels > 1 else ""
+    chart = Chart(
+        f"Three Fisher scores{channel}",
+        f"Drag to rotate. Each point is a series, marked by {colouring}.",
+        fisher_scores(data, transform=model.get_params()["transform"]),
+    )
+    text = (
+        "These scores describe how a series' values are spread, whatever their order. The "
+        "classifier sees far more, so it may well part classes that mingle here."
+    )
+    return Section("The series at a glance", text, [chart])

@@ -1,0 +1,93 @@
+"""The report of `undula inspect`."""
+
+import numpy as np
+
+from undula.base.arrays import Floats
+from undula.base.dataset import Dataset
+from undula.base.gaps import interpolated
+from undula.base.summary import cell_text
+from undula.io.inspection import Inspection
+from undula.report.figures import topology
+from undula.report.figures.modes import modes
+from undula.report.figures.series import series
+from undula.report.figures.text import channel_name, series_name
+from undula.report.page import Chart, Listing, Page, Section
+from undula.topology import choose_delay, choose_dimension, embed, rips
+
+_LEAST_SAMPLES, _MOST_SAMPLES = 20, 2000
+_MOST_LISTED = 200
+
+
+def inspection_page(result: Inspection) -> Page:
+    """Report what was read, with a close look at the first channel of the first series."""
+    data, facts = result.data, result.facts()
+    chart = Chart(
+        "Values over time",
+        "Drag across a stretch to zoom in. A break in a line is a gap.",
+        series(data),
+    )
+    classes = {"class": list(facts["classes"]), "series": list(facts["classes"].values())}
+    listings = [
+        Listing("Classes", classes),
+        Listing("The first series", result.table(_MOST_LISTED), is_open=False),
+    ]
+    figures = {"Layout": data.layout or "as given", "Missing values": f"{facts['gaps']:,}"}
+    if data.times:
+        figures = {"From": cell_text(facts["start"]), "To": cell_text(facts["end"])} | figures
+    sections = [Section("The series", "", [chart], listings), *_close_look(data)]
+    return Page("Inspection", result.headline(), sections, (), figures, data.notes)
+
+
+def _close_look(data: Dataset) -> list[Section]:
+    whole = interpolated(data.series[0][0])
+    values = whole[:_MOST_SAMPLES]
+    name = series_name(data, 0) + (f", {channel_name(data, 0)}" if data.n_channels > 1 else "")
+    title = f"The shape of {name}"
+    choice = "Choose another with --series or --columns."
+    if len(values) < _LEAST_SAMPLES or not np.ptp(values):
+        return [Section(title, f"It is too short, or starts too flat, to show one. {choice}")]
+    delay = choose_delay(values)
+    dimension = choose_dimension(values, delay)
+    stretch = f"Its first {len(values):,} samples" if len(whole) > len(values) else "Its samples"
+    text = f"{stretch} are embedded in {dimension} dimensions, with a delay of {delay}. {choice}"
+    field = Chart(
+        "QIPF modes",
+        "Mode 1 rises where a sample is unlike those before it. The rest are its higher orders.",
+        modes(values),
+    )
+    return [
+        Section(title, text, _shape_charts(values, dimension, delay)),
+        Section("Its information field", "", [field]),
+    ]
+
+
+def _shape_charts(values: Floats, dimension: int, delay: int) -> list[Chart]:
+    pieces, loops = rips(embed(values, dimension, delay))
+    names = "Pieces (H0)", "Loops (H1)"
+    return [
+        Chart(
+            "Delay embedding",
+            "The series against its own later values. A cycle draws a loop.",
+            topology.embedding(values, dimension, delay),
+        ),
+        Chart(
+            "Persistence diagram",
+            "A point far above the diagonal is a lasting feature; near it, noise.",
+            topology.diagram(pieces, loops, names=names),
+        ),
+        Chart(
+            "Barcode",
+            f"The scales at which the {topology.MOST_BARS} longest pieces, then loops, are alive.",
+            topology.barcode(pieces, loops, names=names),
+        ),
+        Chart(
+            "Landscape of the loops",
+            "Each loop is a tent. One tall first layer means one dominant cycle.",
+            topology.landscape(loops),
+        ),
+        Chart(
+            "Betti curve of the loops",
+            "How many loops are alive at each scale.",
+            topology.betti_curve(loops),
+        ),
+    ]

@@ -1,0 +1,101 @@
+"""The report of `undula predict`."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from undula.base.arrays import Integers
+from undula.base.dataset import Dataset
+from undula.learn.assessment import Assessment
+from undula.learn.classifier import Classifier
+from undula.learn.clusterer import Clusterer
+from undula.learn.evaluation import Evaluation
+from undula.learn.folds import independent_units
+from undula.report.figures.basic import bars
+from undula.report.figures.evaluation import confidence
+from undula.report.figures.series import series
+from undula.report.page import Chart, Listing, Page, Section
+from undula.report.pages.evidence import (
+    fisher_section,
+    performance_section,
+    reasons_section,
+)
+from undula.report.pages.examples import named, ranked, typical_rows
+
+_MOST_COUNTED = 15
+
+
+def prediction_page(model: Classifier | Clusterer, data: Dataset) -> Page:
+    """Report the labels, or the clusters, that a saved model gives to new series."""
+    if isinstance(model, Clusterer):
+        return _placement_page(model.predict(data), data)
+    return _labels_page(model, model.assess(data), data)
+
+
+def _labels_page(model: Classifier, result: Assessment, data: Dataset) -> Page:
+    """Report new labels and, if the series came with the model's classes, how right they are."""
+    counts, sure = Counter(result.labels.tolist()), result.confidences
+    charts = [
+        Chart(
+            "Labels",
+            "How many series got each label, commonest first.",
+            bars(dict(counts.most_common(_MOST_COUNTED)), "Series", "Label given"),
+        ),
+        Chart(
+            "Confidence",
+            "An unfamiliar series is unlike the training series: trust its label less.",
+            confidence(result),
+        ),
+    ]
+    order = np.argsort(sure, kind="stable")
+    table = {name: np.asarray(column)[order] for name, column in result.table().items()}
+    sections = [Section("Labels given", "", charts, [Listing("Series, least sure first", table)])]
+    figures = {"Classes given": f"{len(counts):,} of {len(result.classes):,}"}
+    figures["Unfamiliar"] = f"{result.unfamiliar.mean():.1%}"
+    is_wrong = np.zeros(len(data), dtype=bool)
+    if checked := _against_labels(result, data):
+        is_wrong = checked.truth != checked.predictions
+        figures["Agree with the known labels"] = f"{checked.accuracy:.1%}"
+        caveat = "These figures flatter the model if it was trained on any of these series."
+        sections.append(replace(performance_section(checked), text=caveat))
+    typical, doubtful = typical_rows(result.labels, sure, ~is_wrong), order[sure[order] < 0.9]
+    data = named(data)
+    sections += [
+        reasons_section(model, data, typical, ranked(-sure, is_wrong), doubtful),
+        fisher_section(model, replace(data, labels=result.labels), "the label given"),
+    ]
+    return Page("Prediction", result.headline(), sections, (), figures, data.notes)
+
+
+def _against_labels(result: Assessment, data: Dataset) -> Evaluation | None:
+    """Set predictions against the labels that series came with, if all are the model's classes."""
+    known = {str(name): code for code, name in enumerate(result.classes.tolist())}
+    if data.labels is None or not set(data.labels.astype(str).tolist()) <= set(known):
+        return None
+    codes = np.array([known[label] for label in data.labels.astype(str)])
+    return Evaluation(
+        classes=result.classes,
+        indices=np.arange(len(data)),
+        truth=result.classes[codes],
+        predictions=result.labels,
+        scores=result.probabilities,
+        units=independent_units(data),
+        majority_class=result.classes[np.bincount(codes).argmax()],
+        n_folds=None,
+        findings=[],
+    )
+
+
+def _placement_page(placed: Integers, data: Dataset) -> Page:
+    """Report which of a saved model's clusters new series fall in."""
+    labels = np.char.add("cluster ", placed.astype(str))
+    sizes = {f"cluster {cluster}": int(np.sum(placed == cluster)) for cluster in np.unique(placed)}
+    charts = [
+        Chart("Sizes", "How many series fell in each.", bars(sizes, "Series", "Cluster")),
+        Chart("Members", "The first series of each.", series(replace(data, labels=labels))),
+    ]
+    table = {"series": data.names or np.arange(len(data)), "cluster": placed}
+    section = Section("The clusters", "", charts, [Listing("Each series' cluster", table)])
+    answer = f"Placed {len(data):,} series in {len(sizes):,} of the model's clusters."
+    return Page("Prediction", answer, [section], notes=data.notes)

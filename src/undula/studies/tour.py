@@ -1,0 +1,101 @@
+"""The demo: four jobs on the simulated vibration of a machine, where the truth is known."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from undula.base.arrays import Floats
+from undula.base.dataset import Dataset
+from undula.base.parameters import seeded
+from undula.detect.anomalies.find import find_anomalies
+from undula.detect.anomalies.result import Anomalies
+from undula.detect.changes.find import find_changes
+from undula.detect.changes.result import Changes
+from undula.learn.classifier import Classifier
+from undula.learn.clusterer import Clusterer
+from undula.learn.clustering import Clustering
+from undula.learn.evaluate import evaluate
+from undula.learn.evaluation import Evaluation
+
+CONDITIONS = "healthy", "knocking", "loose"
+TRUE_CHANGES = 900, 2000
+TRUE_ANOMALY = 1900
+
+_RECORDINGS_EACH, _RECORDING_SAMPLES, _LOG_SAMPLES = 40, 300, 3000
+_PERIOD, _KNOCK_SAMPLES = 30, 36
+
+
+@dataclass(frozen=True, eq=False)
+class Tour:
+    """The labelled recordings, and what each job found with its default settings."""
+
+    recordings: Dataset
+    classifier: Classifier
+    evaluation: Evaluation
+    clustering: Clustering
+    changes: Changes
+    anomalies: Anomalies
+
+    def findings(self) -> dict[str, str]:
+        """Say what each job found, beside the truth."""
+        changes = _listed(self.changes.indices.tolist())
+        anomalies = _listed([event.peak for event in self.anomalies])
+        return {
+            "Classification": self.evaluation.sentences()[0],
+            "Clustering": self.clustering.headline(),
+            "Changes": f"Found {changes}. The machine changed {_listed(list(TRUE_CHANGES))}.",
+            "Anomalies": f"Found {anomalies}. It knocked once, from sample {TRUE_ANOMALY:,} to "
+            f"{TRUE_ANOMALY + _KNOCK_SAMPLES:,}.",
+        }
+
+
+def take_tour(*, n_jobs: int | None = -1, random_state: int = 0) -> Tour:
+    """Classify and cluster short recordings, and search two long ones for changes and anomalies."""
+    generator = seeded(random_state)
+    labels = np.repeat(CONDITIONS, _RECORDINGS_EACH)
+    recordings = Dataset([_recording(label, generator)[None] for label in labels], labels=labels)
+    classifier = Classifier(n_jobs=n_jobs, random_state=random_state)
+    clusterer = Clusterer(n_jobs=n_jobs, random_state=random_state)
+
+    looseness = np.zeros(_LOG_SAMPLES)
+    looseness[slice(*TRUE_CHANGES)] = 1
+    knocked = _hum(np.zeros(_LOG_SAMPLES), _PERIOD, generator)
+    knocked[TRUE_ANOMALY : TRUE_ANOMALY + _KNOCK_SAMPLES] += _knock()
+    return Tour(
+        recordings,
+        classifier,
+        evaluate(classifier, recordings, random_state=random_state),
+        clusterer.fit(recordings).clustering_,
+        find_changes(_hum(looseness, _PERIOD, generator), n_jobs=n_jobs),
+        find_anomalies(knocked, n_jobs=n_jobs),
+    )
+
+
+def _recording(condition: str, generator: np.random.Generator) -> Floats:
+    """Simulate one condition. Some faults are faint, so that the task is not trivial."""
+    severity = generator.uniform(0.05, 1) ** 0.5
+    looseness = np.full(_RECORDING_SAMPLES, severity * (condition == "loose"))
+    values = _hum(looseness, _PERIOD * generator.uniform(0.95, 1.05), generator)
+    if condition == "knocking":
+        start = generator.integers(_RECORDING_SAMPLES - _KNOCK_SAMPLES)
+        values[start : start + _KNOCK_SAMPLES] += severity * _knock()
+    return values
+
+
+def _hum(looseness: Floats, period: float, generator: np.random.Generator) -> Floats:
+    """Simulate a turning shaft under noise. A loose one also shakes at three times its speed."""
+    angles = 2 * np.pi * (np.arange(len(looseness)) / period + generator.random())
+    shaking = 0.5 * looseness * np.sin(3 * angles)
+    return np.asarray(np.sin(angles) + shaking + generator.normal(0, 0.2, len(angles)))
+
+
+def _knock() -> Floats:
+    """Return a ringing that dies away."""
+    steps = np.arange(_KNOCK_SAMPLES)
+    return np.asarray(1.6 * np.exp(-steps / 14) * np.sin(2 * np.pi * steps / 5))
+
+
+def _listed(samples: list[int]) -> str:
+    if not samples:
+        return "none"
+    return f"at sample{'s' * (len(samples) > 1)} " + " and ".join(f"{at:,}" for at in samples)
