@@ -1,8 +1,8 @@
 """Run DuckDB queries that reach no network and take no name of a user's for a pattern."""
 
 import glob
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,9 +14,8 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
-@contextmanager
-def database() -> Iterator["DuckDBPyConnection"]:
-    """Yield a connection of the caller's own."""
+def database() -> "DuckDBPyConnection":
+    """Return a database of the caller's own, to be used in a `with` block."""
     import duckdb  # Only here, since most small files are read without it.
 
     settings: dict[str, Any] = {
@@ -24,9 +23,19 @@ def database() -> Iterator["DuckDBPyConnection"]:
         "autoload_known_extensions": False,
         "temp_directory": "",  # Otherwise it may spill into the working folder.
     }
-    with duckdb.connect(config=settings) as connection:
-        connection.execute("SET enable_progress_bar = false; SET TimeZone = 'UTC'")
-        yield connection
+    connection = duckdb.connect(config=settings)
+    connection.execute("SET enable_progress_bar = false; SET GLOBAL TimeZone = 'UTC'")
+    return connection
+
+
+def shared_database() -> "DuckDBPyConnection":
+    """Return this process's database for small queries, which take less time than starting one."""
+    return _database_of(os.getpid())
+
+
+@cache
+def _database_of(process: int) -> "DuckDBPyConnection":
+    return database()
 
 
 def literal(text: str) -> str:

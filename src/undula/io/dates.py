@@ -9,7 +9,7 @@ import numpy as np
 
 from undula.base.arrays import Array
 from undula.base.errors import InputError
-from undula.io.database import database, literal, without_nulls
+from undula.io.database import literal, shared_database, without_nulls
 
 ORDERS = {"day-first": "dmy", "month-first": "mdy", "year-first": "ymd"}
 STAMP = np.dtype("datetime64[us]")
@@ -37,6 +37,7 @@ _STAMP = re.compile(
     re.ASCII,
 )
 _ISO = re.compile(r"%Y-%m-%d([ T]%H:%M(:%S(\.%n)?)?)?")
+_ZEROED = str.maketrans("123456789", "0" * 9)
 _SAMPLE = 200
 # One reading wins over another if the other's longest step is this many times more out of line.
 _CLEARLY_UNEVEN = 8
@@ -76,7 +77,8 @@ def date_pattern(text: str, order: str) -> str | None:
 
 def patterns_of(cells: Iterable[str], order: str) -> list[str]:
     """Return the patterns that some cells have, leaving out those of cells that are no dates."""
-    return list(dict.fromkeys(filter(None, (date_pattern(cell, order) for cell in cells))))
+    shapes = dict.fromkeys(cell.translate(_ZEROED) for cell in cells)
+    return list(dict.fromkeys(filter(None, (date_pattern(shape, order) for shape in shapes))))
 
 
 def parsing_sql(column: str, patterns: list[str]) -> str:
@@ -185,7 +187,8 @@ def _parsed(cells: Array, patterns: list[str]) -> Array:
                 return stamps
     import duckdb
 
-    with database() as connection:
+    with shared_database().cursor() as connection:
+        connection.execute("SET enable_progress_bar = false")
         connection.register("cells", {"cell": np.ascontiguousarray(cells)})
         query = f"SELECT {parsing_sql('cell::VARCHAR', patterns)} AS stamp FROM cells"
         try:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 _TIME = {"t", "ts", "ds", "time", "times", "timestamp", "timestamps", "stamp", "datetime", "date"}
 _TIME |= {"dates", "epoch", "unix", "unixtime", "utc", "elapsed", "timestep", "timepoint"}
@@ -24,6 +25,7 @@ _LABEL |= {"outcome", "gesture", "anomaly", "changepoint", "outlier", "fault", "
 _MOST_LISTED = 6
 
 
+@lru_cache(maxsize=4096)
 def words(name: str) -> list[str]:
     """Split a name into lower-case words, less any unit in brackets.
 

@@ -23,7 +23,7 @@ from undula.io.tables.table import Categories, Kind, Table
 
 _EDGE_BYTES = 1 << 19
 _EDGE_LINES = 600
-_MOST_COLUMNS = 2_000  # DuckDB slows down on wider tables.
+_MOST_COLUMNS = 100  # DuckDB slows down on wider tables.
 _SAMPLE_ROWS = 200
 _FAILED_STAMP = np.datetime64("0001-01-01", "us")
 
@@ -151,7 +151,8 @@ def _expression(column: str, plan: Plan, words: str) -> str:
         return f"coalesce({column}, '')"
     if plan is _AS_WRITTEN:
         return f"coalesce(trim({column}), '')"
-    is_gap = f"{column} IS NULL OR lower(trim({column})) IN ({words})"
+    # Not IN, of which DuckDB would make a join for each column.
+    is_gap = f"list_contains([{words}], lower(trim(coalesce({column}, ''))))"
     if plan.kind is Kind.NUMBER:
         return f"coalesce({plan.sql}, if({is_gap}, 'nan', 'inf')::DOUBLE)"
     return f"coalesce({plan.sql}, if({is_gap}, NULL, '{_FAILED_STAMP}')::TIMESTAMP)"

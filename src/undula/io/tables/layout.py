@@ -119,6 +119,6 @@ def _has_row_names(table: Table, options: Options, heading: Heading | None) -> b
         if column not in in_sequence and is_name and len(column.categories.texts) == len(table):
             return heading.prefix not in _CHANNEL_PREFIXES or column.kind is Kind.TEXT
     is_long = len(heading.columns) >= _LEAST_MOMENTS and heading.prefix not in _CHANNEL_PREFIXES
-    tags = find_tags(table, options, heading.columns)
+    tags = find_tags(table, options)
     is_tagged = any(tags) or any(column.name == "y" for column in table.columns)
     return is_long and is_tagged

@@ -90,7 +90,7 @@ def read_across(table: Table, options: Options, label: Column | None = None) -> 
     """Return a series for each row. `label` is the column to take if no other is named."""
     check_limit(len(table), MAX_SERIES, "series")
     heading = find_heading(table)
-    tags = find_tags(table, options, heading.columns if heading else [])
+    tags = find_tags(table, options)
     if not tags.label and options.label is None:
         outcomes = (col for col in table.columns if heading and col.name.casefold() == "y")
         tags = tags._replace(label=label or bare_label(table) or next(outcomes, None))
