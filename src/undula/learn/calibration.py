@@ -15,6 +15,8 @@ _RARE_RATIO = 4
 _LEAST_RARE_CASES = 5
 # No such class is treated as outnumbered by more than this.
 _MOST_ODDS = 8
+# No errors in a few cases is not certainty, so this many are assumed besides those seen.
+_IMAGINED_ERRORS = 0.25
 _SHARPNESS_BOUNDS = (0.01, 30.0)
 
 
@@ -30,8 +32,7 @@ class Calibration(NamedTuple):
     def learn(cls, held_out: Floats, codes: Integers, class_sizes: Integers) -> Self:
         """Fit to the scores of cases that the ridge did not see, by maximum likelihood."""
         n_classes, largest = len(class_sizes), class_sizes.max()
-        # The rule of succession: no errors in n cases is not certainty.
-        doubt = n_classes / (n_classes - 1) / (len(codes) + 2)
+        doubt = _IMAGINED_ERRORS / (len(codes) + 2) * n_classes / (n_classes - 1)
         truth = (1 - doubt) * np.eye(n_classes)[codes] + doubt / n_classes
 
         counts = np.bincount(codes, minlength=n_classes)
