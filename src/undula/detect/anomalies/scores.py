@@ -25,8 +25,8 @@ _LONGEST_PART = 1024
 _USUAL_PEAK = 2.5
 # How many of the reference's deviations a value may lie off, so that float32 holds its square.
 _FARTHEST = 1e9
-# A reference is scored against windows this share of its length away, so that its drift counts.
-_REFERENCE_APART = 0.25
+_REFERENCE_PARTS = 4
+_DRIFT = 2.0
 
 
 def view_scores(values: Floats, reference: Floats | None, n_jobs: int | None) -> Floats:
@@ -71,13 +71,20 @@ def _window_scores(channel: Channel, usual: Channel, view: View) -> tuple[Intege
         return usable[:0], np.empty(0)
     centres = centres_of(usual, usable, view)
     starts = _thinned(usable, view.width)
-    apart = view.width if channel is usual else max(view.width, int(_REFERENCE_APART * len(usable)))
-    found = distances(usual, starts, view, centres, apart)
+    found = distances(usual, starts, view, centres, apart=view.width)
     middle, spread = _middle_and_spread(found, len(usable))
     if channel is not usual:
+        # New data lies further from a reference than its own neighbouring windows do. How much
+        # further its distant parts lie from each other shows how much of that is mere drift.
+        apart = max(view.width, len(usable) // _REFERENCE_PARTS)
+        near = middle
+        middle, spread = _middle_and_spread(
+            distances(usual, starts, view, centres, apart), len(usable)
+        )
+        spread += _DRIFT * max(0.0, middle - near)
         starts = _thinned(usable_starts(channel.missing, view.width), view.width)
         found = distances(channel, starts, view, centres, apart=0)
-    return starts, (found - middle) / max(spread, least_spread(view))
+    return starts, (found - middle) / max(spread, least_spread(view, centres))
 
 
 def _thinned(starts: Integers, width: int) -> Integers:

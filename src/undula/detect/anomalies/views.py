@@ -22,7 +22,8 @@ _QUERIES_AT_ONCE = 4096
 _FLAT_SHAPE = 0.05
 _FLAT_ROUGHNESS = 0.3
 # Differences this small in each coordinate are never remarkable, however regular the series.
-_SLIGHT = {"values": 0.08, "shape": 0.02, "roughness": 0.03}
+_SLIGHT = 0.02
+_WANDER = 0.2
 
 
 class View(NamedTuple):
@@ -50,9 +51,11 @@ def views_for(length: int) -> list[View]:
     ]
 
 
-def least_spread(view: View) -> float:
+def least_spread(view: View, centres: Windows) -> float:
     """Return the smallest unit in which a view's distances may be counted."""
-    return _SLIGHT[view.aspect] * math.sqrt(_coordinates(view))
+    # A slow series visits few levels, so it is no surprise when it reaches a somewhat new one.
+    wander = _WANDER * float(centres.vectors.mean(axis=0).std()) if view.aspect == "values" else 0
+    return max(_SLIGHT, wander) * math.sqrt(_coordinates(view))
 
 
 def centres_of(channel: Channel, starts: Integers, view: View) -> Windows:

@@ -24,6 +24,8 @@ _CLEAR_SWING = 0.6
 _GLARING = 3.0
 # A change of pattern is placed only roughly, so this many samples beside it are left alone.
 _UNSURE = 80
+# Changes that come closer than this, on average, are the bursts of the pattern itself.
+_BURST_SPACING = 600
 
 
 def search(
@@ -65,7 +67,8 @@ def _within_regimes(signal: Signal, regimes: Found, sensitivity: float) -> list[
         regime = unit_signal(np.where(missing, np.nan, values))
         if len(regime.values) and not _wanders(regime, cycle := main_cycle(regime)):
             found = _noise_changes(regime, cycle.period, sensitivity / _GLARING, None)
-            added.append(("noise", Found(start + found.indices, found.strengths)))
+            if len(found.indices) <= max(1, (end - start) // _BURST_SPACING):
+                added.append(("noise", Found(start + found.indices, found.strengths)))
     return added
 
 

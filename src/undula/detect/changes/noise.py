@@ -76,7 +76,7 @@ def _whole_variance(sums: Floats) -> float:
 
 
 def _overdispersion(cost: Cost, least: int, blocks: int, channels: int) -> float:
-    """Return how much more than in theory a needless split gains, as it does where the model is off.
+    """Return how much more than in theory a needless split gains, as where the model is off.
 
     It is read from the lower quartile over the shortest segments, which true changes seldom reach.
     """
