@@ -184,10 +184,9 @@ def _one_each(values: Any, count: int, what: str) -> Array | None:
 def _columns_as_channels(data: Dataset) -> Dataset:
     if len(data) == 1:
         return data
-    if data.layout != "wide" or data.n_channels != 1 or len(set(data.lengths.tolist())) != 1:
+    if data.layout != "wide" or data.n_channels != 1:
         raise InputError(
-            f"This needs one series, but there are {len(data):,}. Choose one with --columns, or "
+            f"This needs one series, but there are {len(data):,}. Choose one with --series, or "
             "with Dataset.take([index])."
         )
-    times = data.times[:1] if data.times else None
-    return Dataset([np.vstack(data.series)], channels=data.names, times=times, notes=data.notes)
+    return data.side_by_side()

@@ -13,7 +13,7 @@ Features = Annotated[
     str | None,
     Parameter(
         help="Feature families, separated by commas: fisher, peaks, topological, statistical, "
-        "fisher-scores, qipf, spectral, wavelet."
+        "fisher-scores, qipf, spectral, wavelet, betti, landscape, image."
     ),
 ]
 Transform = Annotated[
