@@ -40,8 +40,10 @@ def feature_table(model: Any, data: Dataset, n_jobs: int) -> Table:
         data = trim_flat_tails(data) if model.trims_tails_ else data
         features = model.representation_.describe(data, n_jobs)
         return table | dict(zip(model.representation_.feature_names(), features.T, strict=True))
-    features = FeatureSet(None, [model]) if isinstance(model, SeriesTransformer) else model
-    return table | features.columns(data, n_jobs)
+    families: FeatureSet = (
+        FeatureSet(None, [model]) if isinstance(model, SeriesTransformer) else model
+    )
+    return table | families.columns(data, n_jobs)
 
 
 def load_for(path: Path, *kinds: type) -> Any:

@@ -52,7 +52,7 @@ class Task:
         if self.receipt.exists() and self.output.exists():
             receipt = json.loads(self.receipt.read_text())
             if (receipt["inputs"], receipt["output"]) == (inputs, _digest([self.output])):
-                return Done(*receipt["hashes"], was_computed=False)
+                return Done._make([*receipt["hashes"], False])
         hashes = self._write(n_jobs)
         receipt = {"inputs": inputs, "output": _digest([self.output]), "hashes": hashes}
         with atomic_output(self.receipt) as temporary:

@@ -104,15 +104,22 @@ def _judge(kind: str, clue: Array, data: Dataset) -> Finding | None:
     hits, trials = _held_out_hits(clue, codes, independent_units(data))
     if len(trials) < 2:
         return None
-    score, chance = float(np.mean(hits / trials)), 1 / len(trials)
-    standard_error = np.sqrt(chance * (1 - chance) * np.sum(1 / trials)) / len(trials)
-    if score - chance <= max((1 - chance) / 2, _LEAST_STANDARD_ERRORS * standard_error):
+    recalls, chance = hits / trials, 1 / len(trials)
+    score = float(recalls.mean())
+    # A finding can change the model, so a score that only just clears the bar does not count.
+    is_strong = score - _standard_error(recalls, trials) > (1 + chance) / 2
+    is_sure = score - chance > _LEAST_STANDARD_ERRORS * _standard_error(chance, trials)
+    if not (is_strong and is_sure):
         return None
     message = (
         f"{_CLUES[kind]} gives the label away: alone it has a balanced accuracy of {score:.1%}, "
         f"where chance is {chance:.1%}."
     )
     return Finding(kind, message, score)
+
+
+def _standard_error(recalls: Array | float, trials: Array) -> float:
+    return float(np.sqrt(np.sum(recalls * (1 - recalls) / trials)) / len(trials))
 
 
 def _held_out_hits(clue: Array, codes: Integers, units: Integers) -> tuple[Array, Array]:

@@ -1,5 +1,6 @@
 """Place series at points that lie as far apart as their persistence diagrams do."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -7,9 +8,9 @@ import numpy as np
 
 from undula.base.arrays import Floats
 from undula.base.dataset import Dataset
-from undula.base.units import Standardiser
 from undula.base.parallel import parallel_map
 from undula.base.storable import require, storable
+from undula.base.units import Standardiser
 from undula.learn.feature_space import DIMENSIONS
 from undula.topology.diagrams import finite_bars
 from undula.topology.distances import distance_matrix
@@ -19,7 +20,7 @@ from undula.topology.sublevel import sublevel
 Distance = Literal["wasserstein", "bottleneck"]
 
 DISTANCES = ("wasserstein", "bottleneck")
-DIAGRAMS = {"sublevel": sublevel, "loops": loops}
+DIAGRAMS: dict[str, Callable[[Floats], Floats]] = {"sublevel": sublevel, "loops": loops}
 
 # A matching is cubic in the bars, and the short ones are noise.
 _MOST_BARS = 100

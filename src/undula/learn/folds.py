@@ -69,7 +69,7 @@ def class_codes(data: Dataset) -> tuple[Array, Integers]:
 def first_copies(data: Dataset) -> Integers:
     """Return, for each series, the position of the first that has exactly its values."""
     seen: dict[bytes, int] = {}
-    digests = (sha256(values + 0.0).digest() for values in data.series)  # -0.0 + 0.0 is 0.0.
+    digests = (sha256((values + 0.0).data).digest() for values in data.series)  # -0.0 + 0.0 is 0.0.
     return np.array([seen.setdefault(digest, index) for index, digest in enumerate(digests)])
 
 
@@ -117,6 +117,6 @@ def _codes(data: Dataset, values: Array, what: str) -> tuple[Array, Integers]:
         distinct, codes = np.unique(values, return_inverse=True)
     except TypeError:
         raise InputError(f"Some {what}s are missing, or they mix text with numbers.") from None
-    for index in np.flatnonzero(values != values):
+    for index in np.flatnonzero(values != values).tolist():
         raise InputError(f"The {what} of {data.mention(index)} is missing.")
     return distinct, codes

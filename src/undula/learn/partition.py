@@ -9,7 +9,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
 from undula.base.arrays import Floats, Integers
-from undula.base.errors import InputError
+from undula.base.errors import InputError, note
 from undula.base.progress import observer
 from undula.base.storable import storable
 from undula.learn.separation import CLEAR_SEPARATION, separation
@@ -72,12 +72,13 @@ def _counts_to_try(points: Floats, n_clusters: int | None) -> list[int]:
     distinct = len(np.unique(points, axis=0))
     if n_clusters is None:
         return list(range(2, min(_MOST_CLUSTERS_TRIED, distinct, len(points) - 1) + 1)) or [1]
+    if n_clusters > len(points):
+        raise InputError(f"{len(points):,} series cannot make {n_clusters:,} clusters.")
     if n_clusters > distinct:
-        raise InputError(
-            f"{n_clusters:,} clusters were asked for, but only {distinct:,} series can be told "
-            "apart."
+        note(
+            f"Only {distinct:,} series can be told apart, so there are no more clusters than that."
         )
-    return [n_clusters]
+    return [min(n_clusters, distinct)]
 
 
 def _cut(linkage: Floats, count: int) -> Integers:
