@@ -7,7 +7,7 @@ import numpy as np
 from undula.detect.stream.channel import DEPTH, FEATURES, LEVEL, PULL, RING, WIDTHS, Channel
 from undula.detect.stream.scores import FIRST_TESTED
 
-_KINDS = ("level", "spread", "dynamics", "dynamics", "level")
+_KINDS = ("level", "spread", "dynamics", "dynamics")
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Alarm:
 
     Examples
     --------
-    >>> Alarm(index=500, detected_at=507, score=1.2, kind="level", channels=("flow", "amps")).channel
+    >>> Alarm(500, 507, score=1.2, kind="level", channels=("flow", "amps")).channel
     'flow'
     """
 
@@ -48,12 +48,14 @@ class Alarm:
 def diagnose(channel: Channel) -> tuple[int, str]:
     """Return when the change that a channel is scoring began, and its kind."""
     test, age = channel["scores"].argmax(), channel["age"]
-    # Of every width up to somewhat past the test's own, take the one with the most evidence.
+    # Try every width up to somewhat past the test's own.
     widths = np.arange(1, min(WIDTHS[test] * 3 // 2, age - FIRST_TESTED) + 1)
-    totals = channel["totals"][:LEVEL]
+    totals = channel["totals"]
     sums = totals[:, [age & RING]] - totals[:, (age - widths) & RING]
-    best = np.argmax((sums**2).sum(axis=0) / widths)
-    # A large step makes the errors large before their sum is significant, but all of one sign.
-    is_one_sided = FEATURES[test] == DEPTH and abs(sums[PULL, best]) > widths[best]
-    start = channel["times"][(age - widths[best]) & RING]
-    return int(start), _KINDS[PULL if is_one_sided else FEATURES[test]]
+    best = np.argmax(sums**2 / widths, axis=1)
+    feature = FEATURES[test]
+    # A large step shows first as large errors, but they are all of one sign.
+    is_one_sided = abs(sums[PULL, best[DEPTH]]) > widths[best[DEPTH]]
+    if feature == LEVEL or (feature == DEPTH and is_one_sided):
+        feature = PULL
+    return int(channel["times"][(age - widths[best[feature]]) & RING]), _KINDS[feature]

@@ -130,7 +130,7 @@ class Monitor:
         self.channels_ = names
         self.n_seen_ = 0
         self.quiet_until_ = 0
-        self.reference_range_: Floats = np.full((2, n_channels), np.nan)
+        self.reference_range_ = np.full((2, n_channels), np.nan)
 
     def _rows(self, values: Floats, names: list[str] | None) -> Floats:
         """Turn channels x time into rows, with the channels in this monitor's order."""

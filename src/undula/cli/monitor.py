@@ -1,0 +1,152 @@
+"""`undula monitor`: watch standard input, and write a line of JSON for each alarm."""
+
+import sys
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, replace
+from itertools import chain
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from undula.base.errors import InputError, note
+from undula.cli.messages import remark
+from undula.cli.reading import Reading
+from undula.cli.standard_input import lines_until_stopped
+from undula.cli.terminal import show_json
+from undula.detect.stream.monitor import Monitor
+from undula.io.model_file import load, save
+from undula.io.options import Options
+from undula.io.output import check_outputs
+from undula.io.stream import LineFormat, settle_format
+from undula.io.tables.load import load_table
+
+_SECONDS_BETWEEN_SAVES = 60
+_STAMPS_KEPT = 16_384
+
+
+def monitor(
+    *,
+    false_alarm_every: float | None = None,
+    reference: Path | None = None,
+    state: Path | None = None,
+    columns: str | None = None,
+    time: str | None = None,
+    header: int | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    date_format: str | None = None,
+    missing: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+) -> None:
+    """Watch standard input, a sample a line, and write a line of JSON for each alarm.
+
+    For example: tail -f sensor.csv | undula monitor
+
+    Parameters
+    ----------
+    false_alarm_every
+        The mean number of samples between false alarms; by default 10000.
+    reference
+        A file of known-good data to calibrate on. Real sensors need one.
+    state
+        A file to resume from if it exists, and to save to each minute and on stopping.
+    columns
+        The columns to watch, by name or position, separated by commas.
+    time
+        The time column, or a date and a clock column, or none.
+    header
+        The line that holds the column names; 0 for none.
+    separator
+        The character between cells, or tab or space.
+    decimal
+        The decimal mark: . or ,
+    date_format
+        How the reference's dates are spelled: day-first, month-first, year-first or a pattern.
+    missing
+        More cells that stand for no value, separated by commas.
+    """
+    reading = Reading(
+        columns=columns,
+        time=time,
+        header=header,
+        separator=separator,
+        decimal=decimal,
+        date_format=date_format,
+        missing=missing,
+    )
+    options = reading.options()
+    check_outputs([state], [reference])
+    watcher = _prepare(false_alarm_every, reference, state, reading)
+    names = _header_of(reference, options)
+    if sys.stdin.isatty():
+        note("Reading samples from the terminal. To watch a file: tail -f FILE | undula monitor")
+    with lines_until_stopped() as lines:
+        try:
+            opening, layout = settle_format(
+                lines, options, names, watcher.channels_, len(watcher.state_)
+            )
+            if layout:
+                _watch(watcher, layout, chain(opening, lines), state)
+        finally:
+            if state:
+                save(watcher, state)
+
+
+def _prepare(
+    budget: float | None, reference: Path | None, state: Path | None, reading: Reading
+) -> Monitor:
+    """Resume the saved monitor, or else make one and calibrate it."""
+    watcher = Monitor() if budget is None else Monitor(budget)
+    if state and state.exists():
+        watcher = load(state)
+        if not isinstance(watcher, Monitor):
+            raise InputError(f"{state} holds a {type(watcher).__name__}, not a monitor's state.")
+        watcher.false_alarm_every = budget or watcher.false_alarm_every
+        again = " To calibrate afresh on --reference, delete it." if reference else ""
+        note(f"Resuming from {state}, at sample {watcher.n_seen_:,}.{again}")
+    elif reference:
+        watcher.fit(reading.read_one(reference))
+    return watcher
+
+
+def _header_of(reference: Path | None, options: Options) -> list[str] | None:
+    """Return the reference's column names, which `tail` will have cut off the stream."""
+    if reference:
+        with suppress(InputError, OSError):  # It need not be a table.
+            table = load_table(reference, options)
+            return [column.name for column in table.columns] if table.has_header else None
+    return None
+
+
+def _watch(watcher: Monitor, layout: LineFormat, lines: Iterator[str], state: Path | None) -> None:
+    for text in layout.notes:
+        note(text)
+    stamps: deque[str | None] = deque(maxlen=_STAMPS_KEPT)
+    saved_at = time.monotonic()
+    for stamp, values in _samples(layout, lines):
+        stamps.append(stamp)
+        sample = dict(zip(layout.channels, values, strict=True)) if layout.channels else values
+        if alarm := watcher.update(sample):
+            fields = asdict(replace(alarm, score=round(alarm.score, 3)))
+            fields["channel"] = alarm.channel
+            if stamp:
+                delay = alarm.detected_at - alarm.index
+                fields["time"] = stamps[-1 - delay] if delay < len(stamps) else None
+                fields["detected_time"] = stamp
+            show_json(fields)
+        if state and time.monotonic() - saved_at >= _SECONDS_BETWEEN_SAVES:
+            save(watcher, state)
+            saved_at = time.monotonic()
+
+
+def _samples(layout: LineFormat, lines: Iterator[str]) -> Iterator[tuple[str | None, list[float]]]:
+    for number, line in enumerate(lines, 1):
+        try:
+            if number >= layout.first_line and (sample := layout.read(line)):
+                yield sample
+        except ValueError as error:
+            # Not a `note`: those are remembered so as to show each once, and a stream has no end.
+            remark(f"Note: Skipped line {number:,}: {str(error)[:200]}.")

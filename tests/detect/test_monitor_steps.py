@@ -1,0 +1,92 @@
+"""The kernel's shortcuts against their definitions, read off a channel's record."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import ndimage, stats
+
+from undula.detect.stream.channel import DEPTH, FEATURES, KEPT, N_SLOW, PULL, WIDTHS, new_channels
+from undula.detect.stream.watch import watch
+
+from oracles import monitor as oracle
+
+
+@pytest.fixture(scope="module", params=[400, 1700])
+def run(request):
+    """Watch a cycle in bounded noise, of which nothing is clipped, one sample at a time."""
+    noise = np.random.default_rng(0).uniform(-1, 1, request.param)
+    x = 0.7 * np.sin(np.arange(len(noise)) / 50) + noise
+    channels, refit_ages, pulls = new_channels(1), [], []
+    for time, value in enumerate(x):
+        before = channels[0].copy()
+        watch(channels, np.array([[value]]), time, np.inf, 32)
+        pulls.append(channels["pulls"][0, 0])
+        if time >= 9 and not channels["filled"][0]:
+            refit_ages.append(time + 1)
+            refitted = channels[0].copy()
+    channel = channels[0]
+    values = (x - channel["origin"]) / channel["unit"]
+    return SimpleNamespace(
+        channel=channel,
+        before=before,
+        refitted=refitted,
+        values=values,
+        refit_ages=refit_ages,
+        pulls=np.array(pulls),
+    )
+
+
+def test_moments_are_weighted_products_of_the_terms(run):
+    expected = np.tril(oracle.moments(run.values, run.refit_ages))
+    assert_allclose(run.channel["moments"], expected, atol=1e-9)
+
+
+def test_weights_solve_the_ridge_regression_on_the_chosen_terms(run):
+    moments = oracle.moments(run.values, run.refit_ages)
+    weights = np.r_[run.channel["slow_weights"], 0, run.channel["lag_weights"][::-1]]
+    chosen = np.flatnonzero(weights)
+    ridge = np.diag(3 * run.refitted["error_variance"] * (chosen > 0))
+    expected = np.linalg.solve(moments[np.ix_(chosen, chosen)] + ridge, moments[chosen, N_SLOW])
+    assert len(chosen) > 2
+    assert_allclose(weights[chosen], expected, atol=1e-6)
+
+
+def test_the_pull_comes_from_the_dithered_rank_of_the_forecast_error(run):
+    before, seen = run.before, len(run.values) - 10
+    weights = np.r_[before["slow_weights"], 0, before["lag_weights"][::-1]]
+    slots = np.arange(max(seen // 4, seen - KEPT), seen) % KEPT
+    errors, dithers = run.channel["errors"][slots], run.channel["dithers"][slots]
+    assert errors[-1] == pytest.approx(run.values[-1] - oracle.terms(run.values)[-1] @ weights)
+    blur = np.sqrt(before["error_variance"] / 16 + before["variance"] / 2500)
+    score = stats.norm.ppf(oracle.share_below_last(errors + blur * dithers))
+    assert run.pulls[-1] == pytest.approx(score * np.exp(-(score**2) / 8) * 1.5**0.75, abs=0.01)
+
+
+def test_window_sums(run):
+    channels = np.array([run.channel])
+    watch(channels, np.array([[0.1]]), len(run.values), np.inf, 32)
+    pulls = np.r_[run.pulls, channels["pulls"][0, 0]]
+    values = np.r_[run.values, (0.1 - run.channel["origin"]) / run.channel["unit"]]
+    level = ndimage.median_filter(values, 5, origin=2)
+    for feature, width, found in zip(FEATURES, WIDTHS, channels["sums"][0], strict=True):
+        recent = pulls[-width:]
+        expected = [
+            recent.sum(),
+            None,
+            recent @ pulls[-width - 1 : -1],
+            recent @ pulls[-width - 2 : -2],
+            level[-width:].mean() - level[-3 * width : -width].mean(),
+        ][feature]
+        assert feature == DEPTH or found == pytest.approx(expected, abs=1e-9)
+
+
+def test_on_noise_the_features_are_standardised():
+    channels, steps = new_channels(1), []
+    for time, value in enumerate(np.random.default_rng(0).standard_cauchy(4000)):
+        watch(channels, np.array([[value]]), time, np.inf, 32)
+        totals = channels["totals"][0, [PULL, DEPTH]]
+        steps.append(totals[:, (time + 1) % KEPT] - totals[:, time % KEPT])
+    assert_allclose(np.mean(steps[100:], axis=0), 0, atol=0.05)
+    assert_allclose(np.std(steps[100:], axis=0), 1, atol=0.05)
