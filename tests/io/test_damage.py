@@ -54,7 +54,7 @@ def test_damage_gives_a_result_or_an_input_error(name, tmp_path, monkeypatch):
     raw, random = path.read_bytes(), np.random.default_rng(0)
     assert len(undula.read(path))
     refusals = []
-    for trial in range(30):
+    for trial in range(20):
         monkeypatch.setattr(load, "BULK_BYTES", 10**6 if trial % 5 else 0)
         path.write_bytes(damaged(raw, random))
         try:

@@ -109,7 +109,8 @@ def _placed(part: Dataset, place: Path, options: Options) -> Dataset:
     labels, groups, names = part.labels, part.groups, part.names
     if labels is None and folders:
         labels = np.full(len(part), folders[0])
-    if part.layout in ("channels", "wide", "sound", "array") or (len(part) == 1 and not names):
+    is_one = len(part) == 1 and not (names and place.suffix.lower() == ".parquet")
+    if is_one or part.layout in ("channels", "wide", "array"):
         inner = names or [str(index) for index in range(len(part))]
         names = [file] if len(part) == 1 else [f"{file}/{name}" for name in inner]
         if groups is None and part.layout == "channels" and part.labels is not None:

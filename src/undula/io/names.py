@@ -65,12 +65,13 @@ def is_counter_name(name: str) -> bool:
 def is_id_name(name: str) -> bool:
     """Tell whether a name says that the column tells series apart."""
     parts = words(name)
-    return bool(parts) and (parts[-1] == "id" or set(parts) <= _ID | {"name", "no", "number"})
+    is_numbered = parts[-1:] in (["no"], ["number"]) and set(parts[:-1]) & _NAME
+    return parts[-1:] == ["id"] or bool(is_numbered) or _is_one_of(name, _ID)
 
 
 def hints_at_id(name: str) -> bool:
     """Tell whether a name would tell series apart if its values were text."""
-    return bool(set(words(name)) & (_ID | _NAME | _GROUP))
+    return bool(set(words(name)) & (_ID | _NAME | _GROUP)) or words(name)[-1:] == ["id"]
 
 
 def is_channel_name(name: str) -> bool:

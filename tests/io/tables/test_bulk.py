@@ -72,6 +72,7 @@ def test_both_paths_agree(name, tmp_path, monkeypatch):
     expected = outcome(path)
     monkeypatch.setattr(load, "BULK_BYTES", 0)
     monkeypatch.setattr(bulk, "_EDGE_BYTES", 2_000)
+    monkeypatch.setattr(bulk, "_BYTES_PER_SQUARED_WIDTH", 0)
     found = outcome(path)
     if isinstance(expected, str):
         assert found.partition(" in ")[0] == expected.partition(" in ")[0]
@@ -82,6 +83,7 @@ def test_both_paths_agree(name, tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["clean", "european", "title and footer", "late gaps"])
 def test_ordinary_numbers_never_become_python_strings(name, tmp_path, monkeypatch):
     monkeypatch.setattr(bulk, "_EDGE_BYTES", 2_000)
+    monkeypatch.setattr(bulk, "_BYTES_PER_SQUARED_WIDTH", 0)
     (tmp_path / "a.csv").write_text("\n".join(FILES[name]))
     table = bulk.read_bulk(tmp_path / "a.csv", Options())
     assert [column.cells.dtype.kind for column in table.columns[1:]] == ["f", "f"]

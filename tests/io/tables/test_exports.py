@@ -150,7 +150,8 @@ EXPORTS = {
         "2023-10-29T00",
     ),
     "local time across the end of summer time": (
-        "time,x\n2023-10-29 02:00,1\n2023-10-29 02:30,2.5\n2023-10-29 02:00,3\n2023-10-29 02:30,4\n",
+        "time,x\n2023-10-29 02:00,1\n2023-10-29 02:30,2.5\n"
+        "2023-10-29 02:00,3\n2023-10-29 02:30,4\n",
         {"x": [1, 2.5, 3, 4]},
         "2023-10-29T02",
     ),
@@ -181,8 +182,8 @@ EXPORTS = {
         "1968-12-31",
     ),
     "told by even steps": (
-        "Date Time,x\n11/05/19 10:00:00 PM,1.5\n11/05/19 11:00:00 PM,2.5\n11/06/19 12:00:00 AM,3.5\n"
-        "11/06/19 01:00:00 AM,0\n",
+        "Date Time,x\n11/05/19 10:00:00 PM,1.5\n11/05/19 11:00:00 PM,2.5\n"
+        "11/06/19 12:00:00 AM,3.5\n11/06/19 01:00:00 AM,0\n",
         {"x": [1.5, 2.5, 3.5, 0]},
         "2019-11-05T22",
     ),
@@ -196,6 +197,31 @@ EXPORTS = {
         {"tea: (Worldwide)": [45, 47]},
         "2024-01-07",
     ),
+    "dotted clock": (
+        "Date;Time;x\n13/03/2004;19.00.00;2,5\n13/03/2004;18.00.00;1,5\n",
+        {"x": [1.5, 2.5]},
+        "2004-03-13T18",
+    ),
+    "buoy": (
+        "#YY  MM DD hh mm WSPD\n#yr  mo dy hr mn m/s\n2024 01 02 10 30 5.5\n2024 01 02 09 30 4.0\n",
+        {"WSPD": [4, 5.5]},
+        "2024-01-02T09:30",
+    ),
+    "a table of settings above": (
+        "latitude,longitude,height\n52.5,13.4,38\n\ntime,a,b\n"
+        + "".join(f"2024-01-01T0{hour}:00,{hour % 3}.5,7\n" for hour in range(5)),
+        {"a": [0.5, 1.5, 2.5, 0.5, 1.5], "b": [7] * 5},
+        "2024-01-01",
+    ),
+    "named months": ("Year,Month,x\n2021,Jan,4\n2020,Dec,2.5\n", {"x": [2.5, 4]}, "2020-12"),
+    "compact hours": ("DATUM;x\n2024010100;6.1\n2024010101;6\n", {"x": [6.1, 6]}, "2024-01-01"),
+    "nameless dates": (
+        ",x\n19260702,0.45\n19260701,0.1\n19260630,0.2\n",
+        {"x": [0.2, 0.1, 0.45]},
+        "1926-06-30",
+    ),
+    "durations": ("time,x\n0 days 00:00:01,2.5\n1 days 00:00:00,1\n", {"x": [2.5, 1]}, 1),
+    "gaps before the first number": ("NA\n1.5\n4\n2\n", {"r[1].csv": [nan, 1.5, 4, 2]}, None),
     "sep line": ("sep=;\nt;x\n0;1,5\n1;2,5\n", {"x": [1.5, 2.5]}, 0),
     "temperature called T": (
         "T,RH\n20.5,40\n19.5,45\n21,43\n",
@@ -242,8 +268,18 @@ def test_export_gives_its_values_in_time_order(name, tmp_path):
 
 # text, the flag that the refusal names, the options that settle it, the first series then
 AMBIGUOUS = [
-    ("d,x\n01/02/2024,1.5\n02/01/2024,2.5\n", "--date-format", {"date_format": "day-first"}, [2.5, 1.5]),
-    ("d,x\n01/02/2024,1.5\n02/01/2024,2.5\n", "--date-format", {"date_format": "%m/%d/%Y"}, [1.5, 2.5]),
+    (
+        "d,x\n01/02/2024,1.5\n02/01/2024,2.5\n",
+        "--date-format",
+        {"date_format": "day-first"},
+        [2.5, 1.5],
+    ),
+    (
+        "d,x\n01/02/2024,1.5\n02/01/2024,2.5\n",
+        "--date-format",
+        {"date_format": "%m/%d/%Y"},
+        [1.5, 2.5],
+    ),
     ("12,5\n9,25\n14,5\n", "--decimal", {"decimal": ","}, [12.5, 9.25, 14.5]),
     ("12,5\n9,25\n14,5\n", "--separator", {"separator": ","}, [12, 9, 14]),
     ("t\tx\n0\t1,234\n1\t2,500\n", "--decimal", {"decimal": "."}, [1234, 2500]),
@@ -251,10 +287,15 @@ AMBIGUOUS = [
     ("t,x\n0,1\n1,ERR\n2,5\n", "--missing", {"missing": "err"}, [1, nan, 5]),
     ("x\n1\n7\nERR\n5\n", "--missing", {"missing": "ERR"}, [1, 7, nan, 5]),
     ("t,x\n0,1\n1,inf\n2,5\n", "--missing", {"missing": "inf"}, [1, nan, 5]),
-    ("t,x\n0,1.5\n1,2\n0,3\n1,4\n0,5\n1,6\n", "--time none", {"time": "none", "columns": "x"}, [1.5, 2, 3, 4, 5, 6]),
+    (
+        "t,x\n0,1.5\n1,2\n0,3\n1,4\n0,5\n1,6\n",
+        "--time none",
+        {"time": "none", "columns": "x"},
+        [1.5, 2, 3, 4, 5, 6],
+    ),
     ("date,x\n3 janv. 2024,1.5\n4 janv. 2024,2.5\n", "--time none", {"time": "none"}, [1.5, 2.5]),
     ("t,x,y\n0,1 kg,1.5\n1,900 g,2.5\n", "--columns", {"columns": "y"}, [1.5, 2.5]),
-]  # fmt: skip
+]
 
 
 @pytest.mark.parametrize(("text", "flag", "options", "expected"), AMBIGUOUS)
@@ -272,6 +313,8 @@ def test_refusal_names_the_flag_that_settles_it(text, flag, options, expected, t
         ('t,x\n0,"1.5\n1,2\n2,3\n3,4\n', "quote is never closed"),
         ("date,x\n2024-01-01,1\n2024-13-45,2\n2024-01-03,5\n", "line 3, is not a date"),
         ("a,b\n", "no rows"),
+        ("[1, 2, 3]", "JSON"),
+        ("t,x\n" + "".join(f"{at % 20 + at / 100},1\n" for at in range(40)), "starts again"),
         ("", "empty"),
     ],
 )

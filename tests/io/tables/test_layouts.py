@@ -153,3 +153,14 @@ def test_a_label_is_one_class_in_any_letter_case():
     frame = long()
     frame.loc[frame.index[0], "label"] = frame["label"].iloc[0].upper()
     assert_is_the_sample(undula.from_long(frame))
+
+
+def test_a_class_that_is_named_like_a_column_is_no_header(tmp_path):
+    pd.DataFrame(VALUES, ["run", "walk", "run"]).to_csv(tmp_path / "a.csv", header=False)
+    assert undula.read(tmp_path / "a.csv").labels.tolist() == ["run", "walk", "run"]
+
+
+def test_whole_numbers_beside_numbered_columns_are_labels(tmp_path):
+    frame = pd.DataFrame(VALUES).add_prefix("t").assign(label=[1, 2, 1])
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    assert undula.read(tmp_path / "a.csv").labels.tolist() == ["1", "2", "1"]

@@ -13,17 +13,20 @@ from undula.base.arrays import Array
 from undula.base.errors import InputError
 from undula.base.limits import MAX_ROWS, MAX_VALUES, check_limit
 from undula.io.database import database, literal, path_literal, without_nulls
-from undula.io.dates import parsing_sql, patterns_of
+from undula.io.date_patterns import patterns_of
+from undula.io.dates import parsing_sql
 from undula.io.numbers import MISSING_WORDS, decimal_mark, is_plain
 from undula.io.options import Options
+from undula.io.tables.body import footer_length
 from undula.io.tables.cells import kind_of, typed_table
 from undula.io.tables.delimited import decode, find_separator, split_rows
-from undula.io.tables.locate import aligned_names, find_outline, footer_length
+from undula.io.tables.locate import aligned_names, find_outline
 from undula.io.tables.table import Categories, Kind, Table
 
 _EDGE_BYTES = 1 << 19
 _EDGE_LINES = 600
-_MOST_COLUMNS = 100  # DuckDB slows down on wider tables.
+# DuckDB's cost of planning grows with the square of the width, which only a long file repays.
+_BYTES_PER_SQUARED_WIDTH = 200
 _SAMPLE_ROWS = 200
 _FAILED_STAMP = np.datetime64("0001-01-01", "us")
 
@@ -58,7 +61,8 @@ def read_bulk(path: Path, options: Options) -> Table | None:
     names = aligned_names(outline.names, body)
     width = len(names) if names else max((len(row.cells) for row in body), default=0)
     _check_size(path, width)
-    if not body or width > _MOST_COLUMNS or (separator == " " and "  " in text):
+    is_too_wide = path.stat().st_size < _BYTES_PER_SQUARED_WIDTH * width**2
+    if not body or is_too_wide or (separator == " " and "  " in text):
         return None
     samples = [[row.cells[at] for row in body if at < len(row.cells)] for at in range(width)]
     plans = [_plan(f"c{at}", sample, separator, options) for at, sample in enumerate(samples)]

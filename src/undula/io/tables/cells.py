@@ -10,10 +10,12 @@ import numpy as np
 
 from undula.base.arrays import Array
 from undula.base.errors import InputError
-from undula.io.dates import CLOCK, STAMP, looks_like_date
+from undula.io.date_patterns import CLOCK, looks_like_date
+from undula.io.dates import STAMP
 from undula.io.names import listing
-from undula.io.numbers import decimal_mark, is_missing, is_number, is_plain, read_number
+from undula.io.numbers import is_missing, is_number, is_plain, read_number
 from undula.io.options import Options
+from undula.io.tables.decimals import decimal_marks
 from undula.io.tables.table import Categories, Column, Kind, Table
 
 _SAMPLE = 40
@@ -67,7 +69,7 @@ def typed_table(
         column.kind = _column_kind(column.cells, sample)
     table = Table(made, notes, names is not None, lines)
     written = {col: sample for col, sample in zip(made, samples, strict=True) if sample}
-    marks = _decimal_marks(table, written, options, separator)
+    marks = decimal_marks(table, written, options, separator)
     for column in made:
         if column in marks:
             _read_numbers(table, column, marks[column], words)
@@ -110,51 +112,6 @@ def _column_kind(cells: Array, sample: list[str]) -> Kind:
     if cells.dtype != object:
         return Kind.EMPTY if np.isnan(cells[0]) and np.isnan(cells).all() else Kind.NUMBER
     return usual_kind(map(kind_of, sample)) if isinstance(cells[0], str) else Kind.LIST
-
-
-def _decimal_marks(
-    table: Table, samples: dict[Column, list[str]], options: Options, separator: str | None
-) -> dict[Column, str]:
-    """Settle each column's decimal mark by its cells, or else the table's, or the separator."""
-    samples = {column: cells for column, cells in samples.items() if column.kind is Kind.NUMBER}
-    if options.decimal:
-        return dict.fromkeys(samples, options.decimal)
-    proven = {
-        column: next(filter(None, map(decimal_mark, samples[column])), "") for column in samples
-    }
-    usual = next((mark for mark, _ in Counter(filter(None, proven.values())).most_common(1)), "")
-    marks = {}
-    for column in samples:
-        mark = proven[column] or next(filter(None, map(decimal_mark, _marked(column))), usual)
-        marks[column] = mark or _mark_by_custom(table, column, separator)
-    if "," in marks.values():
-        table.notes.append("Read commas in numbers as decimal marks (--decimal).")
-    return marks
-
-
-def _marked(column: Column) -> Iterable[str]:
-    return (text for text in column.cells if ("," in text or "." in text) and not is_missing(text))
-
-
-def _mark_by_custom(table: Table, column: Column, separator: str | None) -> str:
-    """Choose between 1,234 as a thousand and as a fraction, when no cell settles it."""
-    example = next(iter(_marked(column)), None)
-    if example is None or ("," not in example and separator != ";"):
-        return "."
-    # Whole numbers below a thousand beside 1.234 are what a thousands mark would leave.
-    has_bare = any(text.lstrip("-").isdigit() and text != "0" for text in column.cells)
-    if separator == ";" and not has_bare:
-        if "," not in example:
-            table.notes.append("Read points in numbers as decimal marks (--decimal).")
-        return "," if "," in example else "."
-    if separator == ",":
-        table.notes.append("Read commas in numbers as thousands marks (--decimal).")
-        return "."
-    column.problem = (
-        f"{example!r} in {table.titles([column])} may have a decimal mark or a thousands mark. "
-        "Say which is the decimal mark with --decimal , or --decimal ."
-    )
-    return "."
 
 
 def _read_numbers(table: Table, column: Column, mark: str, words: frozenset[str]) -> None:

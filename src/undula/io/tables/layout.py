@@ -40,9 +40,26 @@ def read_table(
     timeline = find_timeline(table, options)
     if is_open and _seems_to_run_across(table, options, heading, timeline, whole):
         table.notes[:] = [note for note in table.notes if "(--time)" not in note]
-        table.notes.append("Read each row as a series (--layout).")
-        return read_across(table, options)
+        return _guessed_across(table, options, whole)
+    if (
+        is_open
+        and timeline is None
+        and (heading or not table.has_header)
+        and len(table.columns) > 1
+    ):
+        table.notes.append("Took time to run down the rows (--layout).")
     return read_down(table, options, timeline, whole)
+
+
+def _guessed_across(table: Table, options: Options, whole: bool) -> Dataset:
+    data = read_across(table, options)
+    if whole and data.labels is None and not table.has_header and 1 < len(data) <= _FEW_COLUMNS:
+        notes = [*data.notes, "Read each row as a channel (--layout)."]
+        return Dataset(
+            [np.vstack(data.series)], channels=data.names, notes=notes, layout="channels"
+        )
+    data.notes.append("Read each row as a series (--layout).")
+    return data
 
 
 def _unfolded_calendar(table: Table) -> Table:
@@ -118,7 +135,11 @@ def _has_row_names(table: Table, options: Options, heading: Heading | None) -> b
         is_name = column.kind is Kind.TEXT or names.is_id_name(column.name)
         if column not in in_sequence and is_name and len(column.categories.texts) == len(table):
             return heading.prefix not in _CHANNEL_PREFIXES or column.kind is Kind.TEXT
-    is_long = len(heading.columns) >= _LEAST_MOMENTS and heading.prefix not in _CHANNEL_PREFIXES
-    tags = find_tags(table, options)
-    is_tagged = any(tags) or any(column.name == "y" for column in table.columns)
-    return is_long and is_tagged
+    label = find_tags(table, options).label or next(
+        (column for column in table.columns if column.name == "y"), None
+    )
+    if label is None or heading.prefix in _CHANNEL_PREFIXES:
+        return False
+    # A label that goes with time would hold for many rows at a stretch.
+    flickers = 4 * np.count_nonzero(np.diff(label.categories.codes)) > len(table)
+    return bool(flickers) or len(heading.columns) >= _LEAST_MOMENTS

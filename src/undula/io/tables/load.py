@@ -1,21 +1,24 @@
 """Send a table's file down the path for its format and size."""
 
+import re
 from pathlib import Path
 
 from undula.base.arrays import Floats
 from undula.base.errors import InputError
 from undula.base.limits import MAX_COLUMNS, MAX_TEXT_BYTES, check_limit
 from undula.io.options import Options
+from undula.io.tables.body import body_columns
 from undula.io.tables.bulk import read_bulk
 from undula.io.tables.cells import typed_table
 from undula.io.tables.delimited import Row, decode, find_separator, plain_matrix, split_rows
 from undula.io.tables.excel import sheet_rows
-from undula.io.tables.locate import body_columns, find_outline
+from undula.io.tables.locate import find_outline
 from undula.io.tables.parquet import parquet_columns
 from undula.io.tables.table import Table, as_text
 
 BULK_BYTES = 1_000_000
 
+_JSON = re.compile(r'\s*(\{\s*"|\[\s*[-\d\[{])')
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -32,6 +35,8 @@ def load_table(path: Path, options: Options) -> Table:
         if path.stat().st_size > BULK_BYTES and (table := read_bulk(path, options)) is not None:
             return table
         text = read_text(path)
+        if _JSON.match(text):
+            raise InputError("This is JSON: save it as CSV or Parquet.")
         if (matrix := plain_matrix(text, options)) is not None:
             return matrix_table(matrix, options)
         separator = find_separator(text, options)

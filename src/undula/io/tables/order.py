@@ -42,9 +42,13 @@ def _order(stamps: Array) -> tuple[Array, str]:
     ranked = np.argsort(_ticks(stamps))
     if ties := np.count_nonzero(np.diff(_ticks(stamps)[ranked]) == 0):
         ranked = np.argsort(_ticks(stamps), kind="stable")  # Much slower, so only when it matters.
-    if ties > 1 and 2 * ties >= len(stamps) - 1:
+    # Sorting would comb two stretches into each other, where stray rows would merely move.
+    is_combed = np.count_nonzero(np.diff(ranked) != 1) > 10 * (
+        1 + np.count_nonzero(stamps[1:] < stamps[:-1])
+    )
+    if (ties > 1 and 2 * ties >= len(stamps) - 1) or (is_combed and not ties):
         raise InputError(
-            "The time starts again and again, as if several series followed each other. Name the "
+            "The time starts again, as if several series followed each other. Name the "
             "column that tells them apart with --id, or keep the rows' order with --time none."
         )
     return order[ranked], remark

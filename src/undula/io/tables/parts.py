@@ -10,7 +10,7 @@ from undula.base.errors import InputError
 from undula.io import names
 from undula.io.options import Options
 from undula.io.tables.table import Column, Kind, Table
-from undula.io.tables.time_column import runs_in_order
+from undula.io.tables.time_column import epoch_scale, is_bare_time, runs_in_order
 from undula.io.tables.timeline import Timeline
 
 _MOST_CLASSES = 200
@@ -70,7 +70,10 @@ def is_counter(column: Column, has_header: bool) -> bool:
     by_ones = len(values) > 1 and abs(values[-1] - values[0]) == len(values) - 1
     by_ones = by_ones and bool((np.abs(np.diff(values)) == 1).all())
     if names.is_counter_name(column.name) and (column.name or has_header):
-        return by_ones or runs_in_order(values) or len(np.unique(values)) == len(values)
+        # Rows may have been shuffled or filtered since they were numbered.
+        is_shuffled = np.ptp(values) == len(values) - 1 or len(column.name) != 1
+        is_rising = len(values) >= _LEAST_COUNTED and runs_in_order(values)
+        return by_ones or is_rising or bool(is_shuffled and len(np.unique(values)) == len(values))
     return by_ones and (len(values) >= _LEAST_COUNTED or names.is_id_name(column.name))
 
 
@@ -111,7 +114,7 @@ def find_signals(table: Table, options: Options, taken: Sequence[Column]) -> lis
         "as row counters or ids": lambda col: (
             is_counter(col, table.has_header) or _is_numeric_id(col)
         ),
-        "as times": lambda col: names.hints_at_time(col.name) and _is_second_time(col),
+        "as times": _is_second_time,
         "as labels": lambda column: names.is_label_name(column.name) and _has_few_values(column),
     }
     for reason, test in reasons.items():
@@ -193,6 +196,10 @@ def _is_numeric_id(column: Column) -> bool:
 
 
 def _is_second_time(column: Column) -> bool:
+    if not column.name:
+        return bool(column.is_whole and epoch_scale(column.numbers)) and is_bare_time(column)
+    if not names.hints_at_time(column.name):
+        return False
     is_calendar = column.is_whole and len(names.words(column.name)) == 1 and len(column.name) > 2
     return is_calendar or runs_in_order(column.numbers)
 

@@ -12,7 +12,8 @@ from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.limits import MAX_SERIES, check_limit
 from undula.io import names
-from undula.io.dates import MONTHS, looks_like_date, parse_dates
+from undula.io.date_patterns import looks_like_date, month_number
+from undula.io.dates import parse_dates
 from undula.io.numbers import is_plain
 from undula.io.options import Options
 from undula.io.tables.channels import gather_channels
@@ -20,6 +21,7 @@ from undula.io.tables.parts import Tags, find_signals, find_tags, is_counter, nu
 from undula.io.tables.table import Column, Kind, Table
 from undula.io.tables.time_column import YEARS
 
+_MOST_BESIDE_MONTHS = 30
 _NUMBERED = re.compile(r"(\D*?)[ _.]?(\d+)(?: \[YR\d+\])?")
 
 
@@ -62,17 +64,21 @@ def find_heading(table: Table) -> Heading | None:
 
 def month_columns(table: Table) -> list[Column]:
     """Return the columns named January to December, if there are all twelve."""
-    by_name = {column.name.casefold(): column for column in table.columns}
-    found = [by_name.get(month) or by_name.get(month[:3]) for month in MONTHS]
-    return list(filter(None, found)) if all(found) else []
+    found = {month_number(column.name): column for column in table.columns[:_MOST_BESIDE_MONTHS]}
+    months = [found[number] for number in range(1, 13) if number in found]
+    return months if len(months) == 12 else []
 
 
 def bare_label(table: Table) -> Column | None:
-    """Return the first or last column of a table with no header, if it looks like classes."""
+    """Return the column at either end of a table with no header that looks like classes."""
     if table.has_header or len(table.columns) < 3:
         return None
     middle = table.columns[len(table.columns) // 2]
-    for column in (table.columns[0], table.columns[-1]):
+    first, second = table.columns[:2]
+    is_named = is_counter(first, False) or (
+        first.kind is Kind.TEXT and len(first.categories.texts) == len(table)
+    )
+    for column in (second if is_named else first, table.columns[-1]):
         if column.kind is Kind.TEXT and len(column.categories.texts) < len(table):
             return column
         if column.is_whole and not is_counter(column, False) and not np.isnan(column.numbers).any():

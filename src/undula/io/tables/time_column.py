@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from undula.base.arrays import Floats
+from undula.io.date_patterns import month_number
 from undula.io.names import (
     hints_at_id,
     hints_at_time,
@@ -18,9 +19,12 @@ from undula.io.tables.table import Column, Kind, Table
 CALENDAR = ("year", "month", "day", "hour", "minute", "second")
 YEARS = (1500, 2200)
 
-_ALIASES = {"yr": "year", "yyyy": "year", "jahr": "year", "mo": "month", "dy": "day", "hr": "hour"}
+_ALIASES = dict.fromkeys(["yr", "yy", "yyyy", "jahr"], "year")
+_ALIASES |= {"mo": "month", "mm": "month", "dy": "day", "dd": "day", "hr": "hour", "hh": "hour"}
+_DOTTED_CLOCK = re.compile(r"\d\d?\.\d\d\.\d\d")
 _EPOCH_SECONDS = (3e8, 4.2e9)  # 1979 to 2103.
 _JUDGED_ROWS = 20_000
+_JUDGED_COLUMNS = 100
 _LEAST_GRID = 12
 
 
@@ -30,20 +34,29 @@ def guess_time_columns(table: Table) -> list[Column]:
         [column for column in table.columns if column.kind is kind]
         for kind in (Kind.DATE, Kind.CLOCK, Kind.NUMBER)
     )
+    if (
+        len(dates) > 1
+        and words(dates[1].name) == ["time"]
+        and _DOTTED_CLOCK.fullmatch(str(dates[1].cells[0]))
+    ):
+        clocks.append(dates.pop(1))
     # A lone column of numbers is the signal, whatever its name.
     named = [column for column in numeric if len(numeric) > 1 and _is_named_time(column)]
     named.sort(key=lambda column: not is_time_name(column.name))
     if dates:
         return _beside_date(dates, clocks, named, numeric)
-    if calendar := _calendar_columns(numeric):
+    if calendar := _calendar_columns(table):
         return calendar
     if clocks:
         return [column for column in named if "date" in words(column.name)][:1] + clocks[:1]
     unread = [column for column in table.columns if _is_unread_time(column)]
     if named or unread:
         return (unread + named)[:1]
-    if not table.has_header and table.columns[0] in numeric[:-1] and _is_bare_time(numeric[0]):
-        return numeric[:1]
+    first = table.columns[0]
+    # Under a header, a nameless 0, 1, 2 is only an index, and may well number series.
+    is_index = table.has_header and first.is_whole and first.numbers[0] in (0, 1)
+    if not (first.name or is_index) and first in numeric[:-1] and is_bare_time(first):
+        return [first]
     return next(([column] for column in numeric[:-1][:3] if _orders_series(table, column)), [])
 
 
@@ -105,12 +118,23 @@ def _is_unread_time(column: Column) -> bool:
     return is_named and bool(re.search(r"\d", column.cells[0]))
 
 
-def _is_bare_time(column: Column) -> bool:
-    """Tell whether unnamed numbers move by equal steps, or steadily through times since 1970."""
-    steps = np.diff(column.numbers)
-    if len(steps) < 4 or not ((steps > 0).all() or (steps < 0).all()):
+def is_bare_time(column: Column) -> bool:
+    """Tell whether unnamed numbers move by equal steps, or steadily through dates."""
+    values = column.numbers
+    steps = np.diff(values)
+    if len(steps) < 2 or not ((steps > 0).all() or (steps < 0).all()):
         return False
-    return bool(epoch_scale(column.numbers) or np.ptp(steps) < 0.1 * abs(steps.mean()))
+    is_even = len(steps) > 3 and np.ptp(steps) < 0.1 * abs(steps.mean())
+    return bool(is_even or epoch_scale(values) or compact_pattern(column))
+
+
+def compact_pattern(column: Column) -> str | None:
+    """Return the pattern of whole numbers that are of the size of dates such as 20240131."""
+    least, most = np.fmin.reduce(column.numbers), np.fmax.reduce(column.numbers)
+    for fields in range(1, 6):
+        if column.is_whole and 1850 * 100**fields <= least <= most < 2200 * 100**fields:
+            return "%Y%m%d%H%M%S"[: 2 + 2 * fields]
+    return None
 
 
 def _orders_series(table: Table, column: Column) -> bool:
@@ -139,8 +163,14 @@ def _calendar_name(column: Column) -> str:
     return _ALIASES.get(name, name)
 
 
-def _calendar_columns(numeric: list[Column]) -> list[Column]:
+def _calendar_columns(table: Table) -> list[Column]:
     """Return the columns of year, month, day and so on, as far as they go."""
-    by_name = {_calendar_name(column): column for column in numeric if column.name}
+    by_name: dict[str, Column] = {}
+    for column in table.columns[:_JUDGED_COLUMNS]:
+        name = _calendar_name(column)
+        if name == "month" and column.kind is Kind.TEXT and month_number(column.cells[0]):
+            by_name[name] = column
+        elif column.kind is Kind.NUMBER:  # A second mm is the minute.
+            by_name["minute" if name == "month" and name in by_name else name] = column
     depth = next((at for at, name in enumerate(CALENDAR) if name not in by_name), len(CALENDAR))
     return [by_name[name] for name in CALENDAR[:depth]] if depth > 1 else []

@@ -7,12 +7,18 @@ import numpy as np
 
 from undula.base.arrays import Array, Floats
 from undula.base.errors import InputError
-from undula.io.dates import CLOCK, STAMP, parse_dates
+from undula.io.date_patterns import CLOCK, month_number
+from undula.io.dates import STAMP, parse_dates
 from undula.io.names import words
 from undula.io.numbers import is_missing
 from undula.io.options import Options
 from undula.io.tables.table import Column, Kind, Table, as_text
-from undula.io.tables.time_column import CALENDAR, epoch_scale, guess_time_columns, runs_in_order
+from undula.io.tables.time_column import (
+    CALENDAR,
+    compact_pattern,
+    epoch_scale,
+    guess_time_columns,
+)
 
 _DAY = 86_400
 _SERIAL_DAYS = (10_000, 80_000)  # 1927 to 2119.
@@ -35,7 +41,7 @@ def find_timeline(table: Table, options: Options) -> Timeline | None:
     if options.time is None:
         table.notes.append(f"Took the time from {table.titles(columns)} (--time).")
     first, *rest = columns
-    if rest and all(column.kind is Kind.NUMBER for column in columns):
+    if rest and first.kind is Kind.NUMBER and not compact_pattern(first):
         return Timeline(columns, _from_calendar(table, columns))
     times = _times(table, first, options.date_format)
     if rest:
@@ -76,17 +82,23 @@ def _unwrapped(seconds: Floats) -> Floats:
     """Carry on counting where a clock passes midnight, or a stopwatch the hour."""
     period = _DAY if np.fmax.reduce(seconds) >= 3600 else 3600
     steps = np.nan_to_num(np.diff(seconds, prepend=seconds[0]))
-    counted: Floats = seconds - period * np.cumsum(np.round(steps / period))
-    return counted if runs_in_order(counted) else seconds
+    direction = -1 if np.sign(steps).sum() < 0 else 1
+    wraps = np.cumsum(direction * steps < -period / 8)
+    # Shuffled rows step back all the time, and that is no midnight.
+    if wraps[-1] > 1 + len(seconds) // 10:
+        return seconds
+    return np.asarray(seconds + period * (wraps if direction > 0 else wraps[-1] - wraps))
 
 
 def _from_numbers(column: Column, notes: list[str]) -> Array:
     """Recognise numbers that stand for dates."""
     values = column.signal()
     least, most = np.fmin.reduce(values), np.fmax.reduce(values)
-    if column.is_whole and 1800_01_01 <= least <= most <= 2200_12_31:
-        stamps = parse_dates(np.array([as_text(v) for v in values], object), "%Y%m%d", notes)
+    if pattern := compact_pattern(column):
+        cells = np.array([as_text(value) for value in values], object)
+        stamps = parse_dates(cells, pattern, notes)
         if (np.isnat(stamps) == np.isnan(values)).all():
+            notes.append(f"Read the times as dates, spelled {pattern} (--date-format).")
             return stamps
     if scale := epoch_scale(values):
         unit = {1: "", 1e3: "milli", 1e6: "micro", 1e9: "nano"}[scale]
@@ -112,7 +124,7 @@ def _seconds_of_day(table: Table, column: Column) -> Floats:
     seconds = np.full(len(texts), np.nan)
     for code, text in enumerate(texts):
         if clock := CLOCK.fullmatch(re.sub(r"^(\d\d?)\.(\d\d)\.", r"\1:\2:", text)):
-            hour = int(clock["hour"])
+            hour = int(clock["hour"]) + 24 * int(clock["days"] or 0)
             if clock["half"]:
                 hour = hour % 12 + 12 * ("p" in clock["half"].lower())
             second = float(f"{clock['second'] or 0}.{clock['part'] or 0}")
@@ -125,8 +137,15 @@ def _seconds_of_day(table: Table, column: Column) -> Floats:
     return seconds[codes]
 
 
+def _calendar_numbers(column: Column) -> Array:
+    if column.kind is not Kind.TEXT:
+        return column.signal()
+    texts, codes = column.categories
+    return np.array([month_number(text) or np.nan for text in texts], np.float64)[codes]
+
+
 def _from_calendar(table: Table, columns: list[Column]) -> Array:
-    parts = [column.signal() for column in columns[: len(CALENDAR)]]
+    parts = [_calendar_numbers(column) for column in columns[: len(CALENDAR)]]
     for values, name, most in zip(parts, CALENDAR, (9999, 12, 31, 24, 60, 61), strict=False):
         if (wrong := (values < 0) | (values > most)).any():
             raise InputError(f"The {name} in {table.where(int(wrong.argmax()))} is out of range.")
