@@ -63,6 +63,29 @@ def test_confidence_matches_accuracy_on_a_hard_problem():
     assert assessment.confidences.mean() == pytest.approx(accuracy, abs=0.06)
 
 
+def test_subjects_do_not_vouch_for_themselves():
+    rng = np.random.default_rng(0)
+    subjects = np.repeat(np.arange(60), 4)
+    X = rng.normal(size=(60, 60))[subjects] + rng.normal(0, 0.1, (240, 60))
+    data = undula.Dataset(list(X[:160]), subjects[:160] % 2, groups=subjects[:160])
+    assessment = Classifier().fit(data).assess(X[160:])
+    assert assessment.confidences.mean() < 0.7
+    assert assessment.unfamiliar.mean() < 0.3
+
+
+@pytest.mark.filterwarnings("ignore::undula.Note")
+def test_one_example_of_each_class_is_enough():
+    rng = np.random.default_rng(0)
+    shapes = rng.normal(size=(12, 100)).cumsum(axis=1)
+    seen, fresh = shapes + rng.normal(0, 0.2, (2, 12, 100))
+    assert Classifier().fit(seen, range(12)).score(fresh, range(12)) == 1
+
+
+def test_labels_that_are_all_different_are_refused():
+    with pytest.raises(InputError, match="1,500 different labels"):
+        Classifier().fit(np.zeros((1500, 3)), range(1500))
+
+
 def test_a_few_easy_cases_do_not_give_certainty():
     X, y = processes(6, memory=0.99)
     assert Classifier().fit(X, y).predict_proba(X).max() < 0.97
@@ -100,6 +123,10 @@ def test_training_with_noise_prepares_for_noise():
     plain, prepared = (Classifier(noise=noise).fit(X[:40], y[:40]) for noise in (0, 0.3))
     assert plain.unfamiliar(noisy).mean() > 0.9 > 0.3 > prepared.unfamiliar(noisy).mean()
     assert prepared.score(noisy, y[40:]) > 0.97
+
+
+def test_noisy_copies_do_not_make_ordinary_series_unfamiliar():
+    assert Classifier(noise=0.05).fit(*TRAIN).unfamiliar(FRESH[0]).mean() < 0.2
 
 
 def test_a_glitch_in_training_does_no_harm():

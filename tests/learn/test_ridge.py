@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge, RidgeCV
 
-from undula.learn import ridge
-from undula.learn.ridge import fit_ridge, fit_streamed_ridge, targets_of
+from undula.learn import ridge, streamed_ridge
+from undula.learn.ridge import fit_ridge, targets_of
 from undula.learn.sketch import sketch
 
 
@@ -25,27 +25,29 @@ def matching_reference(found, features, targets):
 @pytest.mark.parametrize(("cases", "width"), [(30, 200), (60, 10)])
 def test_penalty_and_weights_match_scikit_learn(cases, width):
     features, targets = problem(cases, width)
-    reference = matching_reference(fit_ridge(features, targets).ridge, features, targets)
+    fit = fit_ridge(features, targets, np.arange(cases))
+    reference = matching_reference(fit.ridge, features, targets)
     assert reference.alpha == RidgeCV(ridge._PENALTIES).fit(features.astype(float), targets).alpha_
 
 
-@pytest.mark.parametrize("copies", [1, 2])
-def test_held_out_scores_match_refitting_without_the_case(copies):
+@pytest.mark.parametrize("units", [np.arange(24), np.arange(24) % 12, np.arange(24) ** 2 % 11])
+def test_held_out_scores_match_refitting_without_the_unit(units):
     features, targets = problem(24, 50)
-    fit = fit_ridge(features, targets, copies)
+    fit = fit_ridge(features, targets, units)
     reference = matching_reference(fit.ridge, features, targets)
-    for case in range(24 // copies):
-        out = np.arange(24) % (24 // copies) == case
+    for unit in set(units):
+        out = units == unit
         expected = reference.fit(features[~out], targets[~out]).predict(features[out])
         assert fit.held_out[out] == pytest.approx(expected, abs=2e-3)
 
 
 def streamed(features, targets):
     first, *chunks = zip(np.split(features, 4), np.split(targets, 4), strict=True)
-    return fit_streamed_ridge(chunks, first)
+    return streamed_ridge.fit_streamed_ridge(chunks, first, n_jobs=2)
 
 
-def test_streaming_gives_the_ridge_of_all_the_cases():
+def test_streaming_gives_the_ridge_of_all_the_cases(monkeypatch):
+    monkeypatch.setattr(streamed_ridge, "_COLUMNS_PER_PANEL", 16)
     features, targets = problem(400, 40)
     fit = streamed(features, targets)
     reference = matching_reference(fit.ridge, features, targets).fit(features[100:], targets[100:])
@@ -53,7 +55,7 @@ def test_streaming_gives_the_ridge_of_all_the_cases():
 
 
 def test_streaming_a_wide_table_gives_the_ridge_of_its_sketch(monkeypatch):
-    monkeypatch.setattr(ridge, "_MOST_STREAMED_COLUMNS", 30)
+    monkeypatch.setattr(streamed_ridge, "_MOST_COLUMNS", 30)
     features, targets = problem(400, 100)
     narrow = sketch(features, 30)
     expected = streamed(narrow, targets).ridge.scores(narrow)

@@ -1,12 +1,12 @@
 """Bring the channels of a collection to unit scale, by measures taken over all training series."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from undula.base.arrays import Floats
+from undula.base.arrays import Array, Floats
 from undula.base.packed import Packed
 from undula.base.scaling import mean_and_deviation
 from undula.base.storable import storable
@@ -79,17 +79,18 @@ def _in_units(values: Floats, origins: Floats, units: Floats) -> Floats:
 
 def _median_and_scale(values: Floats) -> tuple[float, float]:
     """Return the median, and a scale from the samples that differ from it, or 1 if none does."""
-    (median,) = _quantiles(values, [0.5])
+    (median,) = rough_quantiles(values, [0.5])
     with np.errstate(over="ignore"):
         distances = abs(values[values != median] - median)
     if not len(distances):
         return median, 1.0
-    usual, large = _quantiles(distances, [0.5, 0.95])
+    usual, large = rough_quantiles(distances, [0.5, 0.95])
     # A resting level that merely flickers must not set the scale.
     return median, min(max(_LINEAR_RANGE * usual, large / 100), float(np.finfo(np.float64).max))
 
 
-def _quantiles(values: Floats, shares: list[float]) -> list[float]:
+def rough_quantiles(values: Array, shares: Iterable[float]) -> list[float]:
+    """Return values of the given ranks, between 0 and 1, from a sample of bounded size."""
     if len(values) > _SAMPLES_FOR_QUANTILES:
         # Steps of the golden ratio cover the values evenly, and keep time with no period in them.
         places = np.arange(_SAMPLES_FOR_QUANTILES) * ((5**0.5 - 1) / 2) % 1

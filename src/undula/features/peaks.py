@@ -10,12 +10,13 @@ from undula.base.dataset import Dataset
 from undula.base.packed import Packed, batches, spread_sample
 from undula.base.parallel import parallel_map
 from undula.base.storable import require
-from undula.base.units import Compressor
+from undula.base.units import Compressor, rough_quantiles
 from undula.features.transformer import SeriesTransformer
 from undula.topology.peaks import LEVELS, SUMMARY_NAMES, peak_summaries
 
 _WIDTHS = (1, 2, 4, 8, 16, 32)
 _MOST_SCALES_OVER_CHANNELS = 72
+_LEVEL_RANKS = (np.arange(LEVELS) + 0.5) / LEVELS
 _TRAINING_SAMPLES = 16_384
 
 
@@ -74,8 +75,8 @@ class PeakFeatures(SeriesTransformer):
         for signal in self.signals(self.compressor_.pack(sample)):
             deviations = signal.values.std(axis=1)
             scales.append(np.where(deviations > 1e-10, deviations, 1))
-            ranks = (np.arange(LEVELS) + 0.5) / LEVELS * signal.values.shape[1]
-            levels.append(np.sort(signal.values)[:, ranks.astype(np.int64)] / scales[-1][:, None])
+            quantiles = [rough_quantiles(channel, _LEVEL_RANKS) for channel in signal.values]
+            levels.append(np.array(quantiles, dtype=np.float32) / scales[-1][:, None])
         self.scales_, self.levels_ = np.array(scales), np.array(levels)
 
     def _names(self) -> list[str]:

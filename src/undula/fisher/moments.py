@@ -4,6 +4,7 @@ Each lane holds one window, so no step needs a sum across lanes, and all that a 
 touches stays in the first-level cache.
 """
 
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -64,7 +65,9 @@ class Tile(NamedTuple):
     def sized_for(cls, projection: Projection, components: int) -> "Tile":
         """Allocate a tile."""
         size, taps = projection.rotation.shape
-        return cls(*(aligned_zeros(rows * TILE) for rows in (taps, size, size, components)))
+        room = aligned_zeros((taps + 2 * size + components) * TILE)
+        bounds = accumulate((taps, size, size, components), initial=0)
+        return cls(*(room[start * TILE : stop * TILE] for start, stop in pairwise(bounds)))
 
 
 def moments(windows: Windows, projection: Projection, log2_densities: Singles) -> Floats:

@@ -65,8 +65,10 @@ class WindowShape(NamedTuple):
     def over(self, packed: Packed) -> Windows:
         """Lay the windows over series, whose ends repeat as far as a window reaches."""
         spacing = self.dilation // self.stride
-        margin = self.length // 2 * spacing
         counts = (packed.lengths + (self.stride - 1)) // self.stride
+        # A tap that reaches past both ends of every series reads the same wherever it stops.
+        margin = min(self.length // 2 * spacing, int(counts.max()))
+        offsets = ((np.arange(self.length) - self.length // 2) * spacing).clip(-margin, margin)
         ends = np.cumsum(counts + 2 * margin)
         row = int(ends[-1])
         signal = np.empty(len(self.channels) * row + TILE, dtype=np.float32)
@@ -74,5 +76,5 @@ class WindowShape(NamedTuple):
         layout = self.smoothing, self.smoothing // 2, self.stride, margin
         for index, channel in enumerate(self.channels):
             moving_means(packed.values[channel], packed.bounds, *layout, signal[index * row :])
-        taps = np.arange(len(self.channels))[:, None] * row + np.arange(self.length) * spacing
+        taps = np.arange(len(self.channels))[:, None] * row + (margin + offsets)
         return Windows(signal, ends - counts - 2 * margin, counts, taps.ravel())

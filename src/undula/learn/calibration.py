@@ -38,9 +38,7 @@ class Calibration(NamedTuple):
         counts = np.bincount(codes, minlength=n_classes)
         is_rare = (_RARE_RATIO * class_sizes < largest) & (counts >= _LEAST_RARE_CASES)
         standing = np.where(is_rare, np.maximum(class_sizes, largest / _MOST_ODDS), class_sizes)
-        # Held out, a class's only case had nothing to be learnt from.
-        weights = np.where(class_sizes > 1, standing, 0)[codes] / counts[codes]
-        weights *= len(codes) / class_sizes.sum()
+        weights = standing[codes] / counts[codes] * (len(codes) / class_sizes.sum())
 
         def loss(parameters: Floats) -> tuple[float, Floats]:
             sharpness, offsets = parameters[0], parameters[1:]

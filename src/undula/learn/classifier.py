@@ -27,6 +27,8 @@ from undula.learn.representation import FamilyChoice, Representation
 from undula.learn.tails import trim_flat_tails
 from undula.learn.training import train
 
+_PLAUSIBLE_CLASSES = 1000
+
 
 @storable("classifier")
 class Classifier(ClassifierMixin, SeriesEstimator):
@@ -84,7 +86,7 @@ class Classifier(ClassifierMixin, SeriesEstimator):
         """Learn from a collection and its labels, which a `Dataset` may bring with it."""
         data = as_collection(X, y)
         classes, codes = class_codes(data)
-        _refuse_measurements(classes)
+        _refuse_measurements(classes, len(data))
         sizes = np.bincount(codes)
         if sizes.min() == 1:
             lone = classes[sizes == 1].tolist()
@@ -99,9 +101,7 @@ class Classifier(ClassifierMixin, SeriesEstimator):
         learn = partial(Representation.learn, stretched_length=length, **settings)
         with single_threaded_blas():
             trained = train(data, codes, learn, noise, self.n_jobs, seeded(self.random_state))
-            self.calibration_ = Calibration.learn(
-                trained.fit.held_out, trained.held_out_codes, sizes
-            )
+            self.calibration_ = Calibration.learn(trained.fit.held_out, trained.fit.codes, sizes)
         self.classes_, self.trims_tails_ = classes, trims_tails
         self.representation_, self.ridge_ = trained.representation, trained.fit.ridge
         self.familiarity_ = trained.familiarity
@@ -183,7 +183,12 @@ class Classifier(ClassifierMixin, SeriesEstimator):
         return self.calibration_.probabilities(self.ridge_.scores(features))
 
 
-def _refuse_measurements(classes: Array) -> None:
+def _refuse_measurements(classes: Array, n_series: int) -> None:
+    if len(classes) > max(_PLAUSIBLE_CLASSES, n_series // 2):
+        raise InputError(
+            f"There are {len(classes):,} different labels for {n_series:,} series, so they look "
+            "like names or measurements, not classes."
+        )
     if (
         classes.dtype.kind == "f"
         and not (np.isfinite(classes) & (classes == classes.round())).all()

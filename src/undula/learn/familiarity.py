@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from undula.base.arrays import Booleans, Floats, Singles
+from undula.base.arrays import Booleans, Floats, Integers, Singles
 from undula.base.storable import storable
 from undula.learn.sketch import sketch
 
@@ -12,6 +12,8 @@ _MOST_CASES = 1024
 # A prime, so that the repeating blocks of features do not fold onto each other.
 _WIDTH = 251
 _FAMILIAR_SHARE = 0.95
+# The features have a total variance of 1, beside which this is rounding.
+_LEAST_LIMIT = 1e-4
 
 
 @storable("familiarity")
@@ -22,16 +24,15 @@ class Familiarity(NamedTuple):
     limit: float
 
     @classmethod
-    def learn(cls, features: Singles, random: np.random.Generator) -> Self:
-        """Keep a sample of the cases, and see how near most are to their nearest neighbour."""
+    def learn(cls, features: Singles, units: Integers, random: np.random.Generator) -> Self:
+        """Keep a sample of the cases, and see how near most are to a case of another unit."""
         if len(features) > _MOST_CASES:
-            features = features[random.choice(len(features), _MOST_CASES, replace=False)]
+            kept = random.choice(len(features), _MOST_CASES, replace=False)
+            features, units = features[kept], units[kept]
         cases = sketch(features, _WIDTH)
-        distances = _squared_distances(cases, cases)
-        # Neither a case itself nor a duplicate says how far away a new series will be.
-        rounding = 1e-4 * float(distances.mean()) + 1e-6
-        nearest = np.where(distances > rounding, distances, np.inf).min(axis=1)
-        nearest[np.isinf(nearest)] = rounding
+        distances = np.where(units[:, None] != units, _squared_distances(cases, cases), np.inf)
+        nearest = np.maximum(distances.min(axis=1), _LEAST_LIMIT)
+        nearest[np.isinf(nearest)] = _LEAST_LIMIT
         # This rank leaves a new series of the same kind a 5% chance of being further still.
         return cls(cases, float(np.quantile(nearest, _FAMILIAR_SHARE, method="weibull")))
 

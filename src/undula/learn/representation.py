@@ -12,7 +12,7 @@ from undula.base.convert import match_channels
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.gaps import fill_gaps
-from undula.base.packed import batches
+from undula.base.packed import batches, spread_sample
 from undula.base.parallel import parallel_map
 from undula.base.parameters import check_choice, seeded
 from undula.base.storable import require, storable
@@ -27,6 +27,8 @@ from undula.learn.family_part import FamilyPart, is_multiscale
 
 Result = TypeVar("Result")
 FamilyChoice = str | SeriesTransformer | Sequence[str | SeriesTransformer] | None
+
+_SAMPLES_FOR_SCALE = 100_000
 
 PRESETS = {
     "default": (FisherVectors(), PeakFeatures()),
@@ -74,7 +76,7 @@ class Representation:
         if stretched_length:
             plan += [(clone(one), stretched_length) for one, _ in plan if is_multiscale(one)]
         data = transformed(fill_gaps(data), transform)
-        standardiser = Standardiser.learn(data.series)
+        standardiser = Standardiser.learn(spread_sample(data.series, _SAMPLES_FOR_SCALE))
         data = replace(data, series=standardiser.each(data.series))
         parts, tables = zip(*(FamilyPart.learn(*entry, data) for entry in plan), strict=True)
         matrix = np.hstack(tables)

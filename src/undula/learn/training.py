@@ -11,21 +11,23 @@ from undula.base.dataset import Dataset
 from undula.base.progress import observer
 from undula.base.units import Standardiser
 from undula.learn.familiarity import Familiarity
+from undula.learn.folds import first_copies, independent_units
 from undula.learn.representation import Representation
-from undula.learn.ridge import Fit, fit_ridge, fit_streamed_ridge, targets_of
+from undula.learn.ridge import Fit, can_be_held_out, fit_ridge, targets_of
+from undula.learn.streamed_ridge import fit_streamed_ridge
 
 # Exact leave-one-out is cubic in the rows. Past this many, streaming them is cheaper.
 MOST_ROWS_AT_ONCE = 4096
 _ROWS_PER_CHUNK = 2048
+_LEAST_GROUPS = 4
 
 
 class Trained(NamedTuple):
-    """A fitted model before calibration, and the classes of the cases in `fit.held_out`."""
+    """A fitted model before calibration."""
 
     representation: Representation
     familiarity: Familiarity
     fit: Fit
-    held_out_codes: Integers
 
 
 def train(
@@ -58,12 +60,21 @@ def train(
 
     sample, targets = rows(first)
     representation, features = learn(sample)
+    units = np.tile(_units(data.take(first), codes[first]), copies)
     if is_small:
-        fit = fit_ridge(features, targets, copies)
+        fit = fit_ridge(features, targets, units)
     else:
-        fit = fit_streamed_ridge(other_rows(), (features, targets))
-    familiarity = Familiarity.learn(features, random)
-    return Trained(representation, familiarity, fit, np.tile(codes[first], copies))
+        fit = fit_streamed_ridge(other_rows(), (features, targets), n_jobs)
+    return Trained(representation, Familiarity.learn(features, units, random), fit)
+
+
+def _units(data: Dataset, codes: Integers) -> Integers:
+    """Number the sets of cases to hold out together: groups if they leave enough, else copies."""
+    if data.groups is not None:
+        units = independent_units(data)
+        if units.max() + 1 >= _LEAST_GROUPS and can_be_held_out(codes, units).mean() > 0.9:
+            return units
+    return first_copies(data)
 
 
 def _sample(codes: Integers, count: int, random: np.random.Generator) -> Integers:
