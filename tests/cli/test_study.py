@@ -11,6 +11,12 @@ def test_fisher_runs_on_the_data_given(command, tmp_path):
     assert [row["svm_hold_out"] for row in study["sections"]["accuracy"]["rows"]] == [1] * 4
 
 
+def test_the_qipf_study_has_the_same_form(command):
+    study = command("study", "qipf", "--quick", "--json").json()
+    assert list(study) == ["title", "setting", "sections", "findings"]
+    assert all(section["rows"] for section in study["sections"].values())
+
+
 def test_people_get_each_sections_finding_and_table(command):
     status, output, _ = command("study", "fisher", "--quick")
     assert status == 0

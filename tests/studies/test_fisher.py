@@ -36,13 +36,13 @@ def test_classes_that_differ_only_by_a_tail_fall_to_chance_without_it(is_table):
     if is_table:  # A column that ends in empty cells is read as a shorter series.
         data = replace(data, times=[np.arange(120)] * 40, layout="wide")
         data = cut_to(data, np.repeat([120, 60], 20))
-    section = study_fisher(data).sections["accuracy"]
-    table = section.table()
+    study = study_fisher(data)
+    table = study.sections["accuracy"].table()
     assert table["series"][::4] == ["flat tails", "tails trimmed", "first 60 samples"]
     given, _, fair = np.reshape(table["lda_leave_one_out"], (3, 4))
     assert given.min() > 0.9
     assert fair.max() < 0.7
-    assert "gives the label away" in section.headline()
+    assert "gives the label away" in study.headline()
 
 
 def test_a_planted_lookalike_heads_its_class():

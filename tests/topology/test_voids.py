@@ -33,9 +33,14 @@ def test_too_few_distinct_points_enclose_nothing(points):
     assert voids(points).shape == (0, 2)
 
 
-def test_too_many_points_are_refused():
-    with pytest.raises(InputError, match="at most 500"):
-        voids(sphere(501))
+@pytest.mark.parametrize(("count", "cause"), [(1001, "at most 1,000"), (200, "max_scale")])
+def test_too_large_a_complex_is_refused(count, cause):
+    with pytest.raises(InputError, match=cause):
+        voids(sphere(count))
+
+
+def test_a_void_that_outlasts_the_largest_scale_never_dies():
+    assert np.isinf(voids(8 * sphere(200), max_scale=8)[:, 1]).sum() == 1
 
 
 def test_the_missing_extra_is_named(monkeypatch):

@@ -46,7 +46,7 @@ def study(
             key: {"title": part.title, "finding": part.finding, "rows": records(part.table())}
             for key, part in result.sections.items()
         }
-        show_json({"title": result.title, "setting": result.setting, "sections": sections})
+        show_json({**vars(result), "sections": sections})
         return
     say(result.headline())
     for section in result.sections.values():

@@ -119,7 +119,7 @@ def try_models(
         # Default settings often stop short of convergence. Recording, unlike a filter, also
         # silences that while threads reset each other's filters.
         with warnings.catch_warnings(record=True):
-            attempt = partial(_try_model, split=split, n_classes=n_classes)
+            attempt = partial(try_model, split=split, n_classes=n_classes)
             answers.append(parallel_map(attempt, list(models.values()), n_jobs, "Models"))
     return {
         name: Trial(*map(np.concatenate, zip(*trials, strict=True)))
@@ -133,7 +133,8 @@ def suits_lda(features: Array, codes: Integers) -> bool:
     return any(np.ptp(features[codes == code], axis=0).any() for code in np.unique(codes))
 
 
-def _try_model(model: Any, split: Split, n_classes: int) -> Trial | None:
+def try_model(model: Any, split: Split, n_classes: int) -> Trial | None:
+    """Fit a copy of one model to one split, and return its answers if it can be fitted."""
     # XGBoost wants its classes numbered without gaps.
     known, codes = np.unique(split.train_codes, return_inverse=True)
     model = clone(model)

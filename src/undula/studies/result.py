@@ -32,13 +32,14 @@ class Scatter:
 
 @dataclass(frozen=True, eq=False)
 class Heatmap:
-    """A matrix, the name of each of its rows and columns, and what its values measure."""
+    """A matrix with named rows and columns; `axes` says what the columns are, then the rows."""
 
     title: str
     measure: str
     values: Array
     rows: Sequence[str]
     columns: Sequence[str]
+    axes: tuple[str, str]
 
 
 Figure = Lines | Scatter | Heatmap
@@ -82,15 +83,18 @@ class Study(Summary):
         The paper's subject, and the data that the experiments ran on.
     sections : mapping of str to Section
         The experiments in order, under the short names that JSON output uses.
+    findings : sequence of str
+        What the leak audit found in the data.
     """
 
     title: str
     setting: str
     sections: Mapping[str, Section]
+    findings: Sequence[str] = ()
 
     def headline(self) -> str:
-        """Say what was studied, and on which data."""
-        return f"{self.title}. {self.setting}"
+        """Say what was studied, on which data, and what may flatter the results."""
+        return " ".join([f"{self.title}.", self.setting, *self.findings])
 
     def table(self) -> Table:
         """List each section's finding."""

@@ -24,6 +24,9 @@ from undula.studies.result import Scatter, Section, Study, table_of
 _QUICK_PER_CLASS = 30
 _LISTED_PER_CLASS = 10
 
+# As a share of the length: the last few samples of a quantised signal are often equal by chance.
+_LEAST_TAIL = 0.02
+
 Outcomes = dict[tuple[str, str, int], Outcome]
 """By version of the series, form of the scores, and their number."""
 
@@ -75,6 +78,7 @@ def study_fisher(
             "accuracy": _accuracy(data, outcomes),
             "lookalikes": _lookalikes(data, outcomes[fairest, "normalised", 6].left_out, fairest),
         },
+        [finding.message for finding in give_aways(data)],
     )
 
 
@@ -82,9 +86,9 @@ def _versions(data: Dataset) -> dict[str, Dataset]:
     """Return the series with flat tails, without them, and at one length, where those differ."""
     filled = _held_to_the_end(fill_gaps(data))
     trimmed = trim_flat_tails(filled)
-    has_tails = (trimmed.lengths != filled.lengths).any()
+    has_tails = (trimmed.lengths < (1 - _LEAST_TAIL) * filled.lengths).any()
     versions = {"flat tails": filled, "tails trimmed": trimmed} if has_tails else {"whole": filled}
-    if np.ptp(trimmed.lengths):
+    if has_tails or np.ptp(filled.lengths):
         length = common_length(data)
         versions[f"first {length:,} samples"] = cut_to(trimmed, np.full(len(data), length))
     return versions
@@ -114,11 +118,10 @@ def _accuracy(data: Dataset, outcomes: Outcomes) -> Section:
     listed = "; ".join(
         f"{name}, {outcomes[name, 'normalised', 6].left_out.accuracy:.1%}" for name in versions
     )
-    sentences = [
-        f"Leave-one-out accuracy on six normalised scores: {listed}.",
-        f"The commonest label scores {np.bincount(codes).max() / len(codes):.1%}.",
-        *(finding.message for finding in give_aways(data)),
-    ]
+    finding = (
+        f"Leave-one-out accuracy on six normalised scores: {listed}. "
+        f"The commonest label scores {np.bincount(codes).max() / len(codes):.1%}."
+    )
     axes = ["Weight score", "Mean score", "Variance score"]
     figures = [
         # The first three columns are those of the first channel.
@@ -128,7 +131,7 @@ def _accuracy(data: Dataset, outcomes: Outcomes) -> Section:
         for (name, form, count), each in outcomes.items()
         if count == 3
     ]
-    return Section("Accuracy", " ".join(sentences), table_of(headers, rows), figures)
+    return Section("Accuracy", finding, table_of(headers, rows), figures)
 
 
 def _lookalikes(data: Dataset, left_out: Trial, version: str) -> Section:

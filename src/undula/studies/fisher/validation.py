@@ -16,7 +16,7 @@ from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.features.fisher_scores import FisherScores
 from undula.learn.folds import Fold, class_codes
-from undula.learn.paper_models import Split, Trial, suits_lda, try_models
+from undula.learn.paper_models import Split, Trial, suits_lda, try_model
 
 # Past this many, several series are left out at a time, so that time grows only linearly.
 _MOST_LEFT_OUT = 2000
@@ -40,13 +40,14 @@ def validate(family: FisherScores, data: Dataset, hold_out: Fold, units: Integer
     classes, codes = class_codes(data)
     scores = clone(family).fit(data.take(hold_out.train)).transform(data)
     scores = StandardScaler().fit(scores[hold_out.train]).transform(scores)
-    svm = try_models({"svm": SVC()}, [Split.of(scores, codes, hold_out)], len(classes), n_jobs=1)
+    svm = try_model(SVC(), Split.of(scores, codes, hold_out), len(classes))
+    assert svm is not None
 
     scores = clone(family).fit_transform(data)
     everything, turns = np.arange(len(data)), units % _MOST_LEFT_OUT
     resubstituted = _lda(scores, codes, [(everything, everything)])
     left_out = _lda(scores, codes, LeaveOneGroupOut().split(scores, groups=turns))
-    return Outcome(scores, svm["svm"], resubstituted, left_out)
+    return Outcome(scores, svm, resubstituted, left_out)
 
 
 def _lda(scores: Floats, codes: Integers, folds: Iterable[tuple[Integers, Integers]]) -> Trial:

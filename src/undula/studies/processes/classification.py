@@ -91,18 +91,21 @@ def heatmap(trials: Trials, measure: str) -> Heatmap:
     (_, names), *columns = grid(trials, measure).items()
     values = np.array([column for _, column in columns], dtype=np.float64).T
     label, models = measure.replace("_", " "), [model for model, _ in columns]
-    return Heatmap(f"{label.capitalize()} of each model", label, values, list(names), models)
+    title = f"{label.capitalize()} of each model"
+    return Heatmap(title, label, values, list(names), models, ("Model", "Features"))
 
 
 def _knn_figures(trials: Trials, classes: list[str]) -> list[Figure]:
     """Draw the ROC curves and confusion matrices of kNN, which the paper found the weakest."""
     knn = {name: row["knn"] for name, row in trials.items()}
     curves = {name: roc_curve(trial.truth, trial.scores[:, 1])[:2] for name, trial in knn.items()}
-    called = [f"called {name}" for name in classes]
+    confusions = {
+        name: confusion_matrix(trial.truth, trial.predictions) for name, trial in knn.items()
+    }
     return [
         Lines("ROC curves of kNN", "False positive rate", "True positive rate", curves),
         *(
-            Heatmap(f"kNN on {name}", "paths", confusion_matrix(truth, guesses), classes, called)
-            for name, (truth, guesses, _) in knn.items()
+            Heatmap(f"kNN on {name}", "paths", counts, classes, classes, ("Predicted", "True"))
+            for name, counts in confusions.items()
         ),
     ]

@@ -22,8 +22,11 @@ def correlations(sample: Sample) -> Section:
         pearson.append(np.abs(of_values[pairs]).mean())
         spearman.append(np.abs(of_ranks[pairs]).mean())
         figures += [
-            Heatmap(f"The {name} features", "correlation", of_values, columns, columns),
-            Heatmap(f"The {name} features, ranked", "correlation", of_ranks, columns, columns),
+            Heatmap(title, "correlation", values, columns, columns, ("Feature", "Feature"))
+            for title, values in (
+                (f"The {name} features", of_values),
+                (f"Ranks of the {name} features", of_ranks),
+            )
         ]
     listed = ", ".join(map("{} {:.2f}".format, sample.columns, pearson))
     return Section(
@@ -52,7 +55,8 @@ def distances(sample: Sample) -> Section:
             within, between = apart.mean(where=is_same), apart.mean(where=~is_same)
             rows.append((name, column, within, between, max(area, 1 - area)))
             total += apart[np.ix_(drawn, drawn)] / len(columns)
-        figures.append(Heatmap(f"Paths by {name} features", "mean distance", total, paths, paths))
+        title = f"Paths by their {name} features"
+        figures.append(Heatmap(title, "mean distance", total, paths, paths, ("Path", "Path")))
     best = sorted(rows, key=lambda row: -row[-1])[:3]
     listed = ", ".join(f"{column} (AUC {area:.3f})" for _, column, _, _, area in best)
     headers = "features", "feature", "within", "between", "auc"
