@@ -1,7 +1,7 @@
 """Accuracy and CPU time of the anomaly scores, beside stumpy in the same run.
 
-    python benchmarks/anomalies.py DATA                     # undula alone
-    python benchmarks/anomalies.py DATA --peers stumpy forest --only nab speed
+python benchmarks/anomalies.py DATA                     # undula alone
+python benchmarks/anomalies.py DATA --peers stumpy forest --only nab speed
 """
 
 import argparse

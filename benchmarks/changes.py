@@ -1,8 +1,8 @@
 """Accuracy and CPU time of `find_changes`, beside ruptures and claspy in the same run.
 
-    python benchmarks/changes.py DATA                       # undula alone
-    python benchmarks/changes.py DATA --peers ruptures claspy
-    python benchmarks/changes.py DATA --only false-alarms long
+python benchmarks/changes.py DATA                       # undula alone
+python benchmarks/changes.py DATA --peers ruptures claspy
+python benchmarks/changes.py DATA --only false-alarms long
 """
 
 import argparse
@@ -66,7 +66,9 @@ def accuracy(load, options):
         seconds[name] = took * len(series)
         print_row(name, covering, f1, seconds[name])
     if "claspy" in seconds:
-        print(f"\npattern is {seconds['claspy'] / seconds['undula pattern']:.1f} x as fast as claspy")
+        print(
+            f"\npattern is {seconds['claspy'] / seconds['undula pattern']:.1f} x as fast as claspy"
+        )
 
 
 def false_alarms(options):

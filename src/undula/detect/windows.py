@@ -1,5 +1,8 @@
 """Cut a series into the short vectors that the detectors compare, keeping clear of its gaps."""
 
+import math
+from functools import lru_cache
+
 import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers, Singles
@@ -19,23 +22,33 @@ def usable_starts(missing: Booleans, width: int) -> Integers:
     """
     if not missing.any():
         return np.arange(len(missing) - width + 1)
-    running = np.concatenate([[0], np.cumsum(missing)])
+    running = np.concatenate([[0], np.cumsum(_unusual(missing))])
     counts = running[width:] - running[:-width]
     tolerable = counts[counts <= width // 4]
     return np.flatnonzero(counts <= (np.median(tolerable) if len(tolerable) else 0))
 
 
+def _unusual(missing: Booleans) -> Booleans:
+    """Forgive the gaps between the readings of a channel that is simply read less often."""
+    known = np.flatnonzero(~missing)
+    if len(known) < 2:
+        return missing
+    spacings = np.diff(known)
+    unusual = missing.copy()
+    unusual[known[0] : known[-1]] &= (spacings > np.median(spacings)).repeat(spacings)
+    return unusual
+
+
 def spread(starts: Integers, count: int) -> Integers:
     """Thin `starts` to `count`, one from each equal share, at random so as to match no period."""
-    if len(starts) <= count:
-        return starts
-    edges = np.arange(count + 1) * len(starts) // count
-    return starts[edges[:-1] + (fractions(count) * np.diff(edges)).astype(np.int64)]
+    return starts if len(starts) <= count else starts[_picks(len(starts), count)]
 
 
-def fractions(count: int, seed: int = 0) -> Floats:
-    """Return numbers that look random between 0 and 1, and are the same on every call."""
-    return np.random.default_rng(seed).random(count)
+@lru_cache(maxsize=32)
+def _picks(length: int, count: int) -> Integers:
+    edges = np.arange(count + 1) * length // count
+    fractions = np.random.default_rng(0).random(count)
+    return edges[:-1] + (fractions * np.diff(edges)).astype(np.int64)
 
 
 def block_means(values: Floats, starts: Integers, width: int, size: int) -> Floats:
@@ -54,10 +67,29 @@ def block_means(values: Floats, starts: Integers, width: int, size: int) -> Floa
 
 def shapes(vectors: Floats, floor: float) -> Singles:
     """Remove each column's level and scale. One that varies by less than `floor` stays small."""
-    centred = vectors - vectors.mean(axis=0)
-    variances = np.einsum("ij,ij->j", centred, centred) / len(centred)
-    centred /= np.sqrt(variances + floor**2)
-    return centred.astype(np.float32)
+    result = np.empty(vectors.shape, dtype=np.float32)
+    levels, scales = np.zeros((2, vectors.shape[1]))
+    _fill_shapes(vectors, floor, levels, scales, result)
+    return result
+
+
+@vector_kernel
+def _fill_shapes(
+    vectors: Floats, floor: float, levels: Floats, scales: Floats, result: Singles
+) -> None:
+    size, count = vectors.shape
+    for row in range(size):
+        for window in range(count):
+            levels[window] += vectors[row, window] / size
+    for row in range(size):
+        for window in range(count):
+            offset = vectors[row, window] - levels[window]
+            scales[window] += offset * offset
+    for window in range(count):
+        scales[window] = 1 / math.sqrt(scales[window] / size + floor * floor)
+    for row in range(size):
+        for window in range(count):
+            result[row, window] = (vectors[row, window] - levels[window]) * scales[window]
 
 
 @vector_kernel

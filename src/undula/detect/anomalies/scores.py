@@ -32,7 +32,7 @@ _DRIFT = 2.0
 def view_scores(values: Floats, reference: Floats | None, n_jobs: int | None) -> Floats:
     """Return the fourth-power mean over views of how many spreads each sample lies out."""
     channel, usual = _unit_channels(values, reference)
-    views = views_for(min(np.count_nonzero(~channel.missing), np.count_nonzero(~usual.missing)))
+    views = views_for(min(int((~one.missing).sum()) for one in (channel, usual)))
     results = parallel_map(
         lambda view: _window_scores(channel, usual, view), views, n_jobs, "Anomaly scores"
     )

@@ -80,14 +80,14 @@ def _cycle(values: Floats, missing: Booleans) -> Cycle:
     if len(values) < 8 or missing.all():
         return NO_CYCLE
     values = np.where(missing, 0, values - values[~missing].mean())
-    pairs = _lagged_products(1.0 - missing) if missing.any() else len(values) - _lags(values)
+    pairs = _lagged_products(np.where(missing, 0.0, 1.0)) if missing.any() else len(values) - _lags(values)
     covariance = _lagged_products(values) / np.maximum(pairs, pairs[0] / 4)
     if covariance[0] <= 0:
         return NO_CYCLE
     correlation = covariance / covariance[0]
     swings = (correlation - np.minimum.accumulate(correlation)) / 2
     # Bartlett's standard error: a slow series swings widely by chance.
-    memory = correlation[: max(1, int(np.argmax(correlation <= 0)))]
+    memory = correlation[: max(1, int(np.argmax((correlation <= 0) | (swings > _LEAST_SWING))))]
     chance = 3 * np.sqrt(2 * (memory @ memory) / np.maximum(pairs, 1))
     swings[swings < np.clip(chance, _LEAST_SWING, _CERTAIN_SWING)] = 0
     if not swings.any():

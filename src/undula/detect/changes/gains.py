@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from undula.base.arrays import Array, Floats, Integers
+from undula.base.arrays import Array, Floats, Integers, Singles
 from undula.base.kernel import step, vector_kernel
 from undula.detect.changes.links import Links
 
@@ -33,7 +33,7 @@ def gain_table(views: list[Links], places: Integers) -> Floats:
 @vector_kernel
 def _add_gains(
     neighbours: Array,
-    weights: Floats,
+    weights: Singles,
     overlap_starts: Integers,
     overlap_ends: Integers,
     edges: Integers,
@@ -71,7 +71,7 @@ def _expected_before(edges: Integers, first: int, last: int, count: int, shares:
 
 @step
 def _observed_before(
-    neighbours: Array, weights: Floats, next_edges: Integers, expected: Floats, shares: Floats
+    neighbours: Array, weights: Singles, next_edges: Integers, expected: Floats, shares: Floats
 ) -> None:
     """Find the weight of a window's neighbours before each edge, blended with what is expected."""
     for index in range(len(shares)):

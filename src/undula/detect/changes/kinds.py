@@ -17,6 +17,7 @@ Kind = Literal["auto", "pattern", "trend", "noise"]
 
 _LEAST_FOR_PATTERN = 200
 _LEAST_CROSSINGS = 40
+_LINGERING = 0.25
 _LEAST_FOR_NOISE = 100
 _LEAST_INDEPENDENT = 20
 _CLEAR_SWING = 0.6
@@ -75,12 +76,12 @@ def _within_regimes(signal: Signal, regimes: Found, sensitivity: float) -> list[
 def _oscillates(signal: Signal, wanders: bool) -> bool:
     """Tell whether some channel swings about its middle often enough to have a pattern."""
     # A price also crosses its median often, but only while it happens to linger there.
-    band = [0.4, 0.6] if wanders else [0.5, 0.5]
+    band = _LINGERING if wanders else 0.0
     swings = 0
     for values in signal.values:
-        low, high = np.quantile(values, band)
-        outside = values[(values <= low) | (values > high)]
-        swings = max(swings, np.count_nonzero(np.diff(outside > high)))
+        offsets = values - np.median(values)
+        sides = offsets[(offsets <= -band) | (offsets > band)] > 0
+        swings = max(swings, int(np.diff(sides).sum()))
     return signal.length >= _LEAST_FOR_PATTERN and swings >= _LEAST_CROSSINGS
 
 

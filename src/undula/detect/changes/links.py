@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from undula.base.arrays import Array, Floats, Integers, Singles
+from undula.base.arrays import Array, Integers, Singles
 from undula.detect.signal import Signal
 from undula.detect.windows import block_means, shapes, spread, usable_starts
 from undula.qipf.neighbours import Neighbours, Windows, nearest_by_group
@@ -16,9 +16,14 @@ _LEAST_WINDOWS = 40
 _FLAT = 1e-4
 _GROUPS = 16
 _KEPT = 10
+_FAR = np.float32(1e20)  # Stands for the distance in a group that has no admissible centre.
 # Windows repeat exactly if their squared distance is under this share of a one-sample shift's.
-_EXACT = 0.003
-_BLUR = 0.5
+_EXACT = 0.001
+# The windows of two sinusoids span four dimensions, which then hold this share of their variance.
+_RANK = 4
+_SINUSOIDAL = 0.997
+# The noise that blurs them, in shifts by one sample.
+_BLUR = 0.8
 
 
 class Sampling(NamedTuple):
@@ -35,7 +40,7 @@ class Links(NamedTuple):
     middles: Integers
     centre_middles: Integers
     neighbours: Array
-    weights: Floats
+    weights: Singles
     overlap_starts: Integers
     overlap_ends: Integers
 
@@ -45,10 +50,10 @@ def link_views(signal: Signal, period: int, sampling: Sampling) -> list[Links]:
     gap_shares = signal.missing.mean(axis=1)
     # A channel that is missing far more than the others would blind them.
     present = np.flatnonzero(gap_shares <= gap_shares.min() + 0.25)
-    missing = signal.missing[present].any(axis=0)
+    missing = np.logical_or.reduce(signal.missing[present])
     zoom = max(1, period // _WIDTHS[0])
     views: list[Links] = []
-    exact = False
+    blur = False
     for plain_width in _WIDTHS:
         width, size = zoom * plain_width, min(plain_width, _MOST_COORDINATES)
         if sampling.widths_needed * width > signal.length:
@@ -59,17 +64,34 @@ def link_views(signal: Signal, period: int, sampling: Sampling) -> list[Links]:
         means = (block_means(signal.values[number], starts, width, size) for number in present)
         vectors = np.vstack([shapes(channel, _FLAT) for channel in means])
         asked = spread(np.arange(len(starts)), sampling.windows)
-        shift = float(np.mean(np.diff(vectors[:size], axis=0) ** 2)) * (size / width) ** 2
-        if not exact:
+        if not blur:
             found = _nearest(vectors, starts, asked, width)
-            exact = not views and np.median(found.distances.min(axis=0)) < _EXACT * shift * size
-        if exact:
-            # An exact cycle slips slowly against the sampling clock. Windows then find their
-            # neighbours where the slip is the same, which passes for a change unless blurred.
+        if not views:
+            blur = _blur_needed(vectors[:size], found, width)
+        if blur:
             noise = np.random.default_rng(0).standard_normal(vectors.shape, dtype=np.float32)
-            found = _nearest(vectors + _BLUR * math.sqrt(shift) * noise, starts, asked, width)
+            noise *= _BLUR * math.sqrt(_shift_distance(vectors[:size], width))
+            found = _nearest(vectors + noise, starts, asked, width)
         views.append(_links(found, starts[asked], starts, width))
     return views
+
+
+def _blur_needed(vectors: Singles, found: Neighbours, width: int) -> bool:
+    """Tell whether the windows repeat almost exactly, or are those of one or two sinusoids.
+
+    Such a cycle slips slowly against the sampling clock. Its windows then find their neighbours
+    where the slip is the same, which passes for a change unless noise blurs it.
+    """
+    usual = np.median(found.distances.min(axis=0)) / len(vectors)
+    if usual < _EXACT * _shift_distance(vectors, width):
+        return True
+    variances = np.linalg.eigvalsh(vectors @ vectors.T)
+    return bool(variances[-_RANK:].sum() > _SINUSOIDAL * variances.sum())
+
+
+def _shift_distance(vectors: Singles, width: int) -> float:
+    """Return the squared distance, in each coordinate, that a shift by one sample makes."""
+    return float(np.mean(np.diff(vectors, axis=0) ** 2)) * (len(vectors) / width) ** 2
 
 
 def _nearest(vectors: Singles, starts: Integers, asked: Integers, width: int) -> Neighbours:
@@ -79,13 +101,12 @@ def _nearest(vectors: Singles, starts: Integers, asked: Integers, width: int) ->
 
 def _links(found: Neighbours, starts: Integers, centre_starts: Integers, width: int) -> Links:
     """Weight each window's nearest neighbours by a Gaussian kernel as wide as they are spread."""
-    exists = np.isfinite(found.distances)
-    excess = np.where(exists, found.distances, np.float32(1e30)).T.astype(np.float64, order="C")
-    ranked = np.sort(excess)
-    excess -= ranked[:, :1]
-    bandwidths = ranked[:, _KEPT - 1 : _KEPT] - ranked[:, :1] + 1e-9
-    weights = np.exp(-np.minimum(excess / bandwidths, 1)) * (exists.T & (excess <= bandwidths))
-    weights /= weights.sum(axis=1, keepdims=True) + 1e-12
+    distances = np.minimum(found.distances, _FAR).T.copy()
+    ranked = np.sort(distances)
+    nearest, farthest = ranked[:, :1], ranked[:, _KEPT - 1 : _KEPT]
+    excess = (np.minimum(distances, farthest) - nearest) / (farthest - nearest + np.float32(1e-9))
+    weights = np.exp(-excess) * ((distances <= farthest) & (distances < _FAR))
+    weights /= weights.sum(axis=1, keepdims=True) + np.float32(1e-12)
     return Links(
         starts + width // 2,
         centre_starts + width // 2,

@@ -13,7 +13,7 @@ from undula.detect.changes.search import Cost, split_gains
 from undula.detect.signal import Signal
 
 _LEAST_LENGTH = 20
-_SEGMENT_PENALTY = 4.5
+_SEGMENT_PENALTY = 5.0
 # By chance alone, the four parameters of one more channel gain four on average.
 _CHANNEL_PENALTY = 6.0
 # Added to each segment's variance, as a share of the whole series', so that a calm or flat
@@ -23,6 +23,7 @@ _VARIANCE_FLOOR = 0.05
 _RIDGE = 1e-6
 # Noise added to a cycle, which hides its slow slip against the sampling clock.
 _CYCLE_BLUR = 0.1
+_CYCLE_PENALTY = 1.3
 _HARMLESS_PERIOD = 100
 _LEAST_SPLITS = 8
 _TOLERATED = 1.5
@@ -47,7 +48,8 @@ def noise_model(signal: Signal, period: int = 0) -> Model:
     penalty = penalty * _redundancy(signal.values) + _CHANNEL_PENALTY * (len(sums) - 1)
     penalty *= _overdispersion(partial(_costs, sums, floors, least), least, blocks, len(sums))
     # The part of a cycle that a segment holds beyond its whole ones gains in step with the period.
-    penalty *= max(1, period / _HARMLESS_PERIOD)
+    if period:
+        penalty *= _CYCLE_PENALTY * max(1, period / _HARMLESS_PERIOD)
     least = max(least, -(-2 * period // block))
     return Model(partial(_costs, sums, floors, least), penalty, least, blocks, block)
 

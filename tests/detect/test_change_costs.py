@@ -1,0 +1,112 @@
+"""The search, the three costs and the metrics, against their oracles."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from undula import InputError, change_covering, change_f1
+from undula.detect.changes import noise, scan
+from undula.detect.changes.gains import gain_table
+from undula.detect.changes.links import Sampling, link_views
+from undula.detect.changes.search import best_edges
+from undula.detect.changes.trend import trend_model
+from undula.detect.signal import Signal, unit_signal
+from undula.detect.windows import block_means, shapes, spread
+
+from oracles import detection as oracle
+
+seeds = st.integers(0, 10_000)
+
+
+@given(seeds, st.floats(0, 1), st.sampled_from([None, 0, 1, 3, 6]))
+def test_the_search_is_exact(seed, penalty, count):
+    table = np.random.default_rng(seed).normal(size=(8, 8))
+
+    def cost(starts, ends):
+        return table[starts, ends]
+
+    edges = best_edges(cost, np.arange(8), penalty, count)
+    least = oracle.least_total(cost, np.arange(8), penalty, count)
+    assert oracle.total(cost, edges, penalty) == pytest.approx(least)
+
+
+@given(seeds, st.integers(0, 100), st.integers(20, 100))
+def test_noise_cost_is_that_of_a_least_squares_autoregression(seed, start, length):
+    scores = np.convolve(np.random.default_rng(seed).normal(size=200), [1, 0.7], "same")
+    sums = noise._lagged_sums(scores, np.arange(200), 1, 200)
+    end = start + length
+    cost = noise._costs(sums[None], np.array([0.1]), 20, np.array([start]), np.array([end]))
+    variance = oracle.autoregression_variance(scores, start, end)
+    assert cost[0] == pytest.approx((end - max(2, start)) * np.log(variance + 0.1), abs=1e-3)
+
+
+@given(seeds, st.integers(0, 100), st.integers(10, 100))
+def test_trend_cost_is_that_of_a_line_or_a_constant_through_the_known_values(seed, start, length):
+    values = np.random.default_rng(seed).normal(0, 0.1, 200).cumsum()
+    values[50:55] = np.nan
+    model = trend_model(Signal(np.nan_to_num(values)[None], np.isnan(values)[None]))
+    expected = oracle.line_or_constant_cost(values, start, start + length, 0.5 * np.log(195))
+    assert model.cost(np.array([start]), np.array([start + length]))[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("sampling", [Sampling(1000, 1000, 5), Sampling(100, 250, 5)])
+def test_pattern_gains_match_their_definition(sampling):
+    values = np.sin(np.arange(500) / 3) + np.random.default_rng(0).normal(0, 0.3, 500)
+    values[300:310] = np.nan
+    views = link_views(unit_signal(values[None]), 0, sampling)
+    places = np.array([20, 31, 180, 305, 306, 470])
+    table = gain_table(views, places)
+    for first, last in zip(*np.triu_indices(len(places), 1), strict=True):
+        gains = [
+            oracle.pattern_gain(view, width, places[first], places[last])
+            for view, width in zip(views, (80, 40, 20, 10), strict=True)
+        ]
+        assert table[first, last] == pytest.approx(np.mean(gains), abs=1e-3)
+
+
+def test_window_vectors_match_numpy():
+    values, starts = np.random.default_rng(0).normal(size=100), np.array([0, 7, 76])
+    means = block_means(values, starts, 24, 8)
+    expected = np.array([values[at : at + 24].reshape(8, 3).mean(axis=1) for at in starts]).T
+    np.testing.assert_allclose(means, expected)
+    scaled = (means - means.mean(axis=0)) / np.sqrt(means.var(axis=0) + 0.01)
+    np.testing.assert_allclose(shapes(means, 0.1), scaled, rtol=1e-6)
+
+
+def test_spread_takes_one_start_from_each_share():
+    assert (spread(np.arange(1000), 100) // 10).tolist() == list(range(100))
+
+
+@pytest.mark.parametrize("model", [trend_model, noise.noise_model])
+def test_a_series_too_long_for_a_sum_at_each_sample_is_cut_at_a_block(model, monkeypatch):
+    monkeypatch.setattr(scan, "_MOST_SUMS", 500)
+    values = np.random.default_rng(0).normal(size=3001) + 8 * (np.arange(3001) >= 1234)
+    (index,) = scan.segment(model(unit_signal(values[None])), 1.0, None).indices
+    assert abs(index - 1234) <= 7
+
+
+changes = st.lists(st.integers(0, 60), max_size=6)
+
+
+@given(changes, changes)
+def test_covering_matches_its_definition(truth, found):
+    assert change_covering(truth, found, 60) == pytest.approx(oracle.covering(truth, found, 60))
+
+
+def test_metrics_average_over_several_opinions():
+    assert change_covering([[50], []], [50], 100) == 0.75
+    # Both found starts are in somebody's list; they are all of the first's and 1/2 of the other's.
+    assert change_f1([[50], [20]], [53]) == pytest.approx(2 * 0.75 / 1.75)
+
+
+def test_a_found_change_matches_only_one_true_change():
+    assert change_f1([49, 51], [50]) == pytest.approx(0.8)
+    assert change_f1([50], [56]) == 0.5
+    assert change_f1([], []) == 1
+
+
+@pytest.mark.parametrize("found", [[-1], [1.5], [101], ["a"]])
+def test_metrics_refuse_what_is_no_index(found):
+    with pytest.raises(InputError):
+        change_covering([50], found, 100)

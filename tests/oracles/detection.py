@@ -1,0 +1,67 @@
+"""Slow, obvious versions of the kernels behind changes and anomalies."""
+
+from itertools import combinations, pairwise
+
+import numpy as np
+
+
+def squared_distances(queries, centres, apart):
+    """Return centres x queries, infinite where the two start fewer than `apart` samples apart."""
+    differences = centres.vectors.T[:, None].astype(float) - queries.vectors.T[None]
+    overlaps = np.abs(centres.starts[:, None] - queries.starts) < apart
+    return np.where(overlaps, np.inf, (differences**2).sum(axis=2))
+
+
+def least_total(cost, places, penalty, count=None):
+    """Try every subset of the inner places."""
+    sizes = range(len(places) - 1) if count is None else [count]
+    subsets = (inner for size in sizes for inner in combinations(places[1:-1], size))
+    return min(total(cost, [places[0], *inner, places[-1]], penalty) for inner in subsets)
+
+
+def total(cost, edges, penalty):
+    return sum(cost(np.array([a]), np.array([b]))[0] + penalty for a, b in pairwise(edges))
+
+
+def squared_error(columns, target):
+    design = np.column_stack([np.ones(len(target)), *columns])
+    return ((target - design @ np.linalg.lstsq(design, target)[0]) ** 2).sum()
+
+
+def autoregression_variance(scores, start, end):
+    times = np.arange(max(2, start), end)
+    return squared_error([scores[times - 1], scores[times - 2]], scores[times]) / len(times)
+
+
+def line_or_constant_cost(values, start, end, slope_penalty):
+    times = start + np.flatnonzero(~np.isnan(values[start:end]))
+    line = squared_error([times], values[times]) + slope_penalty
+    return min(line, squared_error([], values[times]))
+
+
+def pattern_gain(links, width, start, end):
+    inside = (links.centre_middles >= start) & (links.centre_middles < end)
+    gain = 0.0
+    for middle, neighbours, weights in zip(links.middles, *links[2:4], strict=True):
+        admissible = np.abs(links.centre_middles - middle) >= width
+        if start <= middle < end and inside[admissible].any():
+            share = weights[inside[neighbours]].sum()
+            gain += np.log(0.25 + 0.75 * share / inside[admissible].mean())
+    return gain
+
+
+def covering_means(starts, scores, width, length):
+    """Return for each sample the mean score of the windows that hold it, or 0 if none does."""
+    holds = (starts <= np.arange(length)[:, None]) & (np.arange(length)[:, None] < starts + width)
+    return holds @ scores / np.maximum(1, holds.sum(axis=1))
+
+
+def covering(truth, found, length):
+    def segments(changes):
+        return [set(range(a, b)) for a, b in pairwise(sorted({0, *changes, length}))]
+
+    overlaps = (
+        len(true) * max(len(true & other) / len(true | other) for other in segments(found))
+        for true in segments(truth)
+    )
+    return sum(overlaps) / length
