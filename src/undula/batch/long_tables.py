@@ -1,7 +1,6 @@
 """Cut a long table, whose rows may come in any order, into pieces that hold whole series."""
 
 import csv
-import glob
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +19,9 @@ from undula.io.tables.parts import find_keys, find_tags
 from undula.io.tables.table import Table
 from undula.io.tables.timeline import find_timeline
 
+# Left alone, a sort takes most of the machine's memory, and each thread needs its share.
+_SORTING_ON_DISK = "SET memory_limit = '512MB'; SET threads = 2"
+
 
 class _Format(NamedTuple):
     """The SQL that reads the table, and the options of COPY that write a piece of it."""
@@ -37,9 +39,13 @@ def cut_long_table(
     tags = find_tags(table, options, timeline.columns if timeline else [])
     key = table.columns.index(find_keys(table, options, tags, timeline)[0])
     form = _format_of(source, head, table, options)
-    shuffled = head.with_name("shuffled")
+    gathered = head.with_name(".gathered")
     pieces = []
     with refusing_damage("table"), database() as connection:
+        # DuckDB cannot tell that the plan is the small side of the join, and would hold the table.
+        connection.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+        connection.execute(_SORTING_ON_DISK)
+        connection.execute(f"SET temp_directory = {literal(str(head.with_name('.spilled')))}")
         connection.execute(
             f"CREATE VIEW numbered AS SELECT *, coalesce(trim(#{key + 1}::VARCHAR), '') AS __id, "
             f"row_number() OVER () AS __row FROM {form.rows}"
@@ -52,19 +58,19 @@ def cut_long_table(
         numbers = ((ends - 1) * max(1, round(n_pieces)) // ends[-1]).astype(np.int64)
         connection.register("plan", {"__id": np.array(ids, dtype=object), "__piece": numbers})
         connection.execute(
-            f"COPY (FROM numbered JOIN plan USING (__id)) TO {literal(str(shuffled))} "
-            "(FORMAT parquet, PARTITION_BY (__piece))"
+            "COPY (FROM numbered JOIN plan USING (__id) ORDER BY __piece, __row) "
+            f"TO {literal(str(gathered))} (FORMAT parquet)"
         )
         with observer().task("Cutting into parts", len(set(numbers))) as advance:
             for number in np.unique(numbers):
-                files = literal(glob.escape(str(shuffled / f"__piece={number}")) + "/*")
                 pieces.append(next(places))
                 connection.execute(
-                    f"COPY (SELECT * EXCLUDE (__id, __row) FROM read_parquet({files}, "
-                    f"hive_partitioning = false) ORDER BY __row) TO {literal(str(pieces[-1]))} "
-                    f"({form.writing})"
+                    "COPY (SELECT * EXCLUDE (__id, __row, __piece) "
+                    f"FROM read_parquet({path_literal(gathered)}, hive_partitioning = false) "
+                    f"WHERE __piece = {number}) TO {literal(str(pieces[-1]))} ({form.writing})"
                 )
                 advance(1)
+    gathered.unlink()
     return pieces
 
 
