@@ -73,6 +73,14 @@ def test_an_array_past_the_limit_is_refused_unread(tmp_path):
         undula.read(tmp_path / "a.npy")
 
 
+def test_a_matlab_tag_that_would_crash_scipy_is_refused(tmp_path):
+    savemat(tmp_path / "a.mat", {"x": VALUES})
+    raw = (tmp_path / "a.mat").read_bytes()
+    (tmp_path / "a.mat").write_bytes(raw[:176] + b"\0" + raw[177:])
+    with pytest.raises(undula.InputError, match="'x' is complex, or damaged"):
+        undula.read(tmp_path / "a.mat")
+
+
 def test_a_pickle_is_never_loaded(tmp_path):
     np.save(tmp_path / "a.npy", np.array([{}], object))
     with pytest.raises(undula.InputError, match="not a readable NumPy array"):

@@ -24,7 +24,11 @@ def test_the_folder_is_the_label_and_a_file_of_any_format_is_a_series(tmp_path):
     np.savetxt(tmp_path / "a/run10", WAVE)
     pd.DataFrame({"time": range(40), "x": WAVE}).to_csv(tmp_path / "a/run2.CSV", index=False)
     np.save(tmp_path / "b/c.npy", WAVE)
-    savemat(tmp_path / "b/d.mat", {"rate": 100, "signal": WAVE})
+    savemat(
+        tmp_path / "b/d.mat",
+        {"rate": 100, "about": {"by": "me"}, "signal": WAVE},
+        do_compression=True,
+    )
     soundfile.write(tmp_path / "b/e.wav", WAVE, 8000)
     soundfile.write(tmp_path / "b/f.FLAC", WAVE, 8000)
     data = undula.read(tmp_path)

@@ -1,5 +1,7 @@
 """The most that undula takes. Past these it refuses at once, before memory runs out."""
 
+import math
+
 from undula.base.errors import InputError
 
 MAX_SAMPLES_PER_SERIES = 100_000_000
@@ -24,3 +26,9 @@ def check_limit(count: int, limit: int, what: str) -> None:
     """
     if count > limit:
         raise InputError(f"There are {count:,} {what}, past the limit of {limit:,}.")
+
+
+def check_shape(shape: tuple[int, ...]) -> None:
+    """Refuse an array that a file announces, before it is loaded."""
+    check_limit(max(shape, default=0), MAX_SAMPLES_PER_SERIES, "samples")
+    check_limit(math.prod(shape), MAX_VALUES, "values")

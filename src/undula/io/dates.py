@@ -89,11 +89,10 @@ def _parsed_in_order(cells: Array, order: str) -> Array:
 def _parsed(cells: Array, patterns: list[str]) -> Array:
     if not patterns:
         return np.full(len(cells), "NaT", STAMP)
-    if all(map(_ISO.fullmatch, patterns)):  # numpy reads these, with no database to start.
+    # numpy reads these with no database to start, but would also take a stray 5 for a year.
+    if all(map(_ISO.fullmatch, patterns)) and len(set(map(len, cells)) - {0}) == 1:
         with suppress(ValueError, OverflowError):
-            stamps = cells.astype(STAMP)
-            if not (stamps < np.datetime64("1000")).any():  # It takes a stray 5 for a year.
-                return stamps
+            return cells.astype(STAMP)
     import duckdb
 
     with shared_database().cursor() as connection:

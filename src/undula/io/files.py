@@ -7,8 +7,9 @@ from pathlib import Path
 
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
-from undula.io.binary import ARRAY_SUFFIXES, SOUND_SUFFIXES, read_array, read_sound
+from undula.io.arrays import ARRAY_SUFFIXES, read_array
 from undula.io.options import Options
+from undula.io.sound import SOUND_SUFFIXES, read_sound
 from undula.io.tables.layout import read_table
 from undula.io.tables.load import load_table, read_text
 from undula.io.ts_file import read_ts

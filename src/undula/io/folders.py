@@ -15,10 +15,10 @@ from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.limits import MAX_SERIES, check_limit
 from undula.base.progress import observer
-from undula.io.binary import matched_sounds
 from undula.io.files import blaming, read_file
 from undula.io.names import listing, natural_order
 from undula.io.options import Options
+from undula.io.sound import matched_sounds
 
 _STRAY_NAME = re.compile(
     r"[.~].*|_(SUCCESS|.*metadata|.*\.json)|thumbs\.db"

@@ -78,7 +78,7 @@ class Column:
         if len(set(keys)) == len(keys):
             return
         counts = np.bincount(codes, minlength=len(texts))
-        usual = {keys[code]: code for code in np.argsort(counts, kind="stable")}
+        usual = {keys[code]: code for code in np.argsort(-counts, kind="stable")[::-1]}
         rare = [text for code, text in enumerate(texts) if usual[keys[code]] != code]
         notes.append(f"Took {listing(rare)} for other spellings of commoner labels.")
         self.categories = Categories(texts, np.array([usual[key] for key in keys])[codes])

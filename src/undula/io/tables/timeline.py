@@ -119,7 +119,7 @@ def _microseconds(seconds: Floats) -> Array:
 
 def _seconds_of_day(table: Table, column: Column) -> Floats:
     if column.kind is Kind.NUMBER:
-        return 3600 * column.signal().clip(-1e6, 1e6)
+        return np.asarray(3600 * column.signal().clip(-1e6, 1e6))
     texts, codes = column.categories
     seconds = np.full(len(texts), np.nan)
     for code, text in enumerate(texts):
