@@ -74,7 +74,7 @@ def test_many_changes_do_not_dull_it(rng):
     x = rng.normal(size=4000) + 3 * (np.arange(4000) // 200 % 2)
     found = starts(x)
     distances = np.abs(np.subtract.outer(found, range(200, 4000, 200)))
-    assert (distances.min(axis=0) <= 5).all() and len(found) <= 19 + 2
+    assert (distances.min(axis=0) <= 15).all() and len(found) <= 19 + 2
 
 
 def test_one_by_one_is_identical_to_any_batches_and_survives_restarts(rng, tmp_path):

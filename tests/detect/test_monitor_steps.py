@@ -86,7 +86,7 @@ def test_on_noise_the_features_are_standardised():
     channels, steps = new_channels(1), []
     for time, value in enumerate(np.random.default_rng(0).standard_cauchy(4000)):
         watch(channels, np.array([[value]]), time, np.inf, 32)
-        totals = channels["totals"][0, [PULL, DEPTH]]
+        totals = channels["totals"][0].T[[PULL, DEPTH]]
         steps.append(totals[:, (time + 1) % KEPT] - totals[:, time % KEPT])
     assert_allclose(np.mean(steps[100:], axis=0), 0, atol=0.05)
     assert_allclose(np.std(steps[100:], axis=0), 1, atol=0.05)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from scipy import stats
+from scipy import special, stats
 
-from undula import Dataset, InputError
+from undula import Dataset, InputError, qipf
 from undula.studies.qipf import study_qipf
 from undula.studies.qipf.baselines import recent_change_probability, two_window_divergence
 
@@ -10,8 +10,10 @@ from undula.studies.qipf.baselines import recent_change_probability, two_window_
 def test_the_quick_study(command):
     sections = command("study", "qipf", "--quick", "--json", "--jobs", 1).json()["sections"]
     # A mode's outermost pole is where the root of the potential is its polynomial's least zero.
-    widest = list(sections["sine"]["rows"][-1].values())
-    assert widest == pytest.approx([1.8, 2.2, 3.2, 3.6, 3.9, 4.1, 4.3], abs=0.06)
+    sigma, *peaks = sections["sine"]["rows"][-1].values()
+    zeros = [np.abs(special.roots_hermite(order)[0]).min() for order in range(2, 13, 2)]
+    roots = np.sqrt(qipf.potential(peaks, np.sin(np.arange(1000)), sigma))
+    assert roots == pytest.approx(zeros, abs=0.005)
     areas = {row["method"]: row for row in sections["changes"]["rows"]}
     for baseline in ("BOCPD", "two-window divergence"):
         assert min(areas[baseline]["mean_auc"], areas[baseline]["variance_auc"]) > 0.6

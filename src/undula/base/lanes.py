@@ -116,18 +116,26 @@ def least(_: Any, lanes: Any) -> Any:
     """Return the least float in the lanes, whose width is a power of two."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        rest, width = values[0], lanes.width
-        while width > 1:
-            width //= 2
-            halves = [
-                ir.Constant(ir.VectorType(_INDEX, width), list(range(start, start + width)))
-                for start in (0, width)
-            ]
-            low, high = (builder.shuffle_vector(rest, rest, half) for half in halves)
-            rest = builder.select(builder.fcmp_ordered("<", low, high), low, high)
-        return builder.extract_element(rest, _INDEX(0))
+        def lesser(low: Any, high: Any) -> Any:
+            return builder.select(builder.fcmp_ordered("<", low, high), low, high)
+
+        return _folded(builder, values[0], lesser)
 
     return lanes.dtype(lanes), emit
+
+
+@instruction
+def sum_of(_: Any, lanes: Any) -> Any:
+    """Return the sum of the floats in the lanes, whose width is a power of two."""
+    return lanes.dtype(lanes), lambda _, builder, __, values: _folded(
+        builder, values[0], builder.fadd
+    )
+
+
+@instruction
+def count_bits(_: Any, bits: Any) -> Any:
+    """Return how many bits of a bit set are set."""
+    return types.int64(types.int64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
 @instruction
@@ -138,6 +146,17 @@ def lowest_bit(_: Any, bits: Any) -> Any:
         return builder.cttz(values[0], cgutils.true_bit)
 
     return types.int64(types.int64), emit
+
+
+def _folded(builder: Any, rest: Any, combine: Callable[[Any, Any], Any]) -> Any:
+    """Combine the two halves of some lanes, again and again, down to one number."""
+    while (width := rest.type.count // 2) > 0:
+        halves = [
+            ir.Constant(ir.VectorType(_INDEX, width), list(range(start, start + width)))
+            for start in (0, width)
+        ]
+        rest = combine(*(builder.shuffle_vector(rest, rest, half) for half in halves))
+    return builder.extract_element(rest, _INDEX(0))
 
 
 def _address(context: Any, builder: Any, array: Any, lanes: Any, value: Any, start: Any) -> Any:

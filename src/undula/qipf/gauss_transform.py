@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Floats, Integers
-from undula.base.kernel import kernel, step
+from undula.base.kernel import kernel, step, vector_kernel
 from undula.qipf.field import store_field
 
 NONE = -1
@@ -70,7 +70,7 @@ def _unlink(neighbours: Integers, newest_first: Integers) -> None:
             neighbours[above, 0] = below
 
 
-@kernel
+@vector_kernel
 def measure_and_add(boxes: Boxes, sigma: float, first: int, field: Floats) -> None:
     """For each sample from `first` on, fill a row of `field` and then add it to its box.
 

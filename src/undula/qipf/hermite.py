@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from undula.base.arrays import Floats
-from undula.base.kernel import kernel
+from undula.base.kernel import vector_kernel
 from undula.qipf.field import GROUND_STATE, POTENTIAL, SQUARED_PULL
 
 
@@ -16,7 +16,7 @@ def hermite_modes(field: Floats, n_modes: int, softening: float) -> Floats:
     return modes
 
 
-@kernel
+@vector_kernel
 def _recur(field: Floats, softening: float, modes: Floats) -> None:
     """Run the recurrence of the normalised polynomials H_k(psi), with odd ones divided by psi.
 

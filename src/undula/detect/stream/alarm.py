@@ -4,10 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from undula.detect.stream.channel import DEPTH, FEATURES, LEVEL, PULL, RING, WIDTHS, Channel
+from undula.base.arrays import Floats, Integers
+from undula.detect.stream.channel import (
+    DEPTH,
+    FEATURES,
+    LEVEL,
+    PULL,
+    RING,
+    WARM_UP,
+    WIDTHS,
+    Channel,
+)
 from undula.detect.stream.scores import FIRST_TESTED
+from undula.detect.stream.watch import CLIP
 
-_KINDS = ("level", "spread", "dynamics", "dynamics")
+_KINDS = ("level", "spread", "dynamics", "dynamics", "level")
 
 
 @dataclass(frozen=True)
@@ -50,12 +61,22 @@ def diagnose(channel: Channel) -> tuple[int, str]:
     test, age = channel["scores"].argmax(), channel["age"]
     # Try every width up to somewhat past the test's own.
     widths = np.arange(1, min(WIDTHS[test] * 3 // 2, age - FIRST_TESTED) + 1)
-    totals = channel["totals"]
+    totals = channel["totals"].T
     sums = totals[:, [age & RING]] - totals[:, (age - widths) & RING]
-    best = np.argmax(sums**2 / widths, axis=1)
     feature = FEATURES[test]
-    # A large step shows first as large errors, but they are all of one sign.
-    is_one_sided = abs(sums[PULL, best[DEPTH]]) > widths[best[DEPTH]]
-    if feature == LEVEL or (feature == DEPTH and is_one_sided):
-        feature = PULL
-    return int(channel["times"][(age - widths[best[feature]]) & RING]), _KINDS[feature]
+    if feature == DEPTH:
+        # A large step shows first as large errors, but they are all of one sign.
+        best = _strongest(sums[DEPTH], widths)
+        feature = PULL if abs(sums[PULL, best]) > widths[best] else DEPTH
+    if feature in (PULL, LEVEL):
+        # The errors themselves place a step more sharply than their ranks do.
+        errors = np.nan_to_num(channel["errors"][(age - WARM_UP - widths) & RING], posinf=0)
+        limit = CLIP * np.sqrt(channel["error_variance"])
+        best = _strongest(np.clip(errors, -limit, limit).cumsum(), widths)
+    else:
+        best = _strongest(sums[feature], widths)
+    return int(channel["times"][(age - widths[best]) & RING]), _KINDS[feature]
+
+
+def _strongest(sums: Floats, widths: Integers) -> int:
+    return int(np.argmax(sums**2 / widths))

@@ -22,13 +22,13 @@ BLOCK = 256  # The most samples between two refits.
 
 # What is totalled over windows: four features of the errors' ranks, and the signal's own level.
 PULL, DEPTH, ECHO, SECOND_ECHO, LEVEL = range(5)
+N_RANK_FEATURES = 4
 MEDIAN_OF = 5
 # A test is one feature over one window. The level's tests look back three windows, so are shorter.
 _WINDOWS = [6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256]
-WIDTHS = np.array(_WINDOWS * LEVEL + _WINDOWS[:-2])
-N_TESTS = len(WIDTHS)
-N_RANK_TESTS = len(_WINDOWS) * LEVEL
-FEATURES = np.arange(N_TESTS) // len(_WINDOWS)
+_RANK_TESTS = [(feature, width) for width in _WINDOWS for feature in range(N_RANK_FEATURES)]
+FEATURES, WIDTHS = np.array([*_RANK_TESTS, *((LEVEL, width) for width in _WINDOWS[:-2])]).T.copy()
+N_TESTS, N_RANK_TESTS = len(WIDTHS), len(_RANK_TESTS)
 
 CHANNEL = np.dtype(
     [
@@ -59,7 +59,8 @@ CHANNEL = np.dtype(
         ("dithers", "f4", KEPT),
         ("pulls", "f8", 2),
         ("latest", "f8", MEDIAN_OF),
-        ("totals", "f8", (LEVEL + 1, KEPT)),
+        ("totals", "f8", (KEPT, N_RANK_FEATURES)),
+        ("level_totals", "f8", KEPT),
         # The tests.
         ("sums", "f8", N_TESTS),
         ("sum_variances", "f8", N_TESTS),

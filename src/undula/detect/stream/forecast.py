@@ -7,6 +7,7 @@ import math
 
 from undula.base.arrays import Floats
 from undula.base.kernel import step
+from undula.base.lanes import load, sum_of
 from undula.detect.stream.channel import MOST_LAGS, N_SLOW, N_TERMS, SMOOTHINGS, Channel
 
 PREDICTABLE = 0.3  # A channel is not mere noise once its forecast explains this share of it.
@@ -33,8 +34,8 @@ def forget(channel: Channel) -> None:
 @step
 def forecast(channel: Channel) -> float:
     """Return the value that the channel is expected to take next."""
-    slow = _dot(channel.slow_weights, channel.means, N_SLOW)
-    return slow + _dot(channel.lag_weights, channel.block[channel.filled :], MOST_LAGS)
+    lags = load(channel.lag_weights, 0, MOST_LAGS) * load(channel.block, channel.filled, MOST_LAGS)
+    return _dot(channel.slow_weights, channel.means, N_SLOW) + float(sum_of(lags))
 
 
 @step
@@ -98,18 +99,20 @@ def _absorb_block(channel: Channel) -> None:
 @step
 def _factorise(channel: Channel, n_slow: int, size: int, factor: Floats) -> None:
     """Write the Cholesky factor of the moments of `size` terms and, last, of the value."""
-    for row in range(size + 1):
-        first = N_SLOW if row == size else _term(row, n_slow)
-        for column in range(row + 1):
-            second = first if column == row else _term(column, n_slow)
-            moment = channel.moments[max(first, second), min(first, second)]
+    # Column by column, since the entries of one column do not wait for one another.
+    for column in range(size + 1):
+        pivot, inverse = _term(column, n_slow, size), 0.0
+        for row in range(column, size + 1):
+            term = _term(row, n_slow, size)
+            moment = channel.moments[max(term, pivot), min(term, pivot)]
             rest = moment - _dot(factor[row], factor[column], column)
-            if column < row:
-                factor[row, column] = rest / factor[column, column]
-            else:
+            if row == column:
                 ridge = _RIDGE * channel.error_variance if 0 < row < size else 0.0
                 # The last two terms are for signals without noise, whose lags are collinear.
                 factor[row, row] = math.sqrt(max(rest, 0.0) + ridge + 1e-10 * moment + 1e-30)
+                inverse = 1 / factor[row, row]
+            else:
+                factor[row, column] = rest * inverse
 
 
 @step
@@ -151,8 +154,10 @@ def _solve(channel: Channel, factor: Floats, n_slow: int, size: int, target: Flo
 
 
 @step
-def _term(position: int, n_slow: int) -> int:
-    """Find in the moments a term of the list: `n_slow` slow terms, then lags 1, 2 and so on."""
+def _term(position: int, n_slow: int, size: int) -> int:
+    """Find in the moments one of: `n_slow` slow terms, lags 1, 2, ... and at `size` the value."""
+    if position == size:
+        return N_SLOW
     return position if position < n_slow else position - n_slow + N_SLOW + 1
 
 

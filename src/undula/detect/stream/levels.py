@@ -4,12 +4,8 @@ Ranks cannot tell a large error from a vast one, so a channel with wide allowanc
 a collapse. This contrast has no ceiling.
 """
 
-import math
-
-from undula.base.arrays import Floats
 from undula.base.kernel import step
 from undula.detect.stream.channel import (
-    LEVEL,
     MEDIAN_OF,
     N_RANK_TESTS,
     N_TESTS,
@@ -29,17 +25,21 @@ _CAUTION = 5.0
 @step
 def add_level(channel: Channel, value: float) -> None:
     """Extend the running total of the signal, with its spikes taken out by a running median."""
-    channel.latest[channel.age % MEDIAN_OF] = value
-    before = channel.totals[LEVEL, channel.age & RING]
-    median = order_statistic(channel.latest, MEDIAN_OF // 2)
-    channel.totals[LEVEL, (channel.age + 1) & RING] = before + median
+    latest, totals = channel.latest, channel.level_totals
+    latest[channel.age % MEDIAN_OF] = value
+    # The least and the greatest of four cannot be the median of five: it is that of the rest.
+    low = max(min(latest[0], latest[1]), min(latest[2], latest[3]))
+    high = min(max(latest[0], latest[1]), max(latest[2], latest[3]))
+    median = max(min(low, high), min(max(low, high), latest[4]))
+    totals[(channel.age + 1) & RING] = totals[channel.age & RING] + median
 
 
 @step
 def level_shift(channel: Channel, age: int, width: int) -> float:
     """Return the mean of the window that ends at `age`, less that of the two windows before."""
-    end, start = channel.totals[LEVEL, age & RING], channel.totals[LEVEL, (age - width) & RING]
-    earlier = start - channel.totals[LEVEL, (age - 3 * width) & RING]
+    totals = channel.level_totals
+    end, start = totals[age & RING], totals[(age - width) & RING]
+    earlier = start - totals[(age - 3 * width) & RING]
     return float((end - start - earlier / 2) / width)
 
 
@@ -58,15 +58,3 @@ def learn_level_variances(channel: Channel, negligible: float) -> None:
         # A variance from only a few windows may be far too low.
         caution = _CAUTION + 15 * width / seen
         channel.sum_variances[N_RANK_TESTS + window] = caution * (variances[window] + negligible)
-
-
-@step
-def order_statistic(values: Floats, rank: int) -> float:
-    """Return what `sorted(values)[rank]` would, for a handful of values."""
-    found = -math.inf
-    for candidate in range(len(values)):
-        below = 0
-        for other in range(len(values)):
-            below += values[other] < values[candidate]
-        found = max(found, values[candidate] if below <= rank else -math.inf)
-    return found

@@ -5,6 +5,7 @@ from statistics import NormalDist
 import numpy as np
 
 from undula.base.kernel import step
+from undula.base.lanes import count_bits, load
 from undula.detect.stream.channel import (
     DEPTH,
     ECHO,
@@ -16,6 +17,7 @@ from undula.detect.stream.channel import (
     Channel,
 )
 
+_LANES = 16
 _QUANTILES = 1024
 _NORMAL = np.array([NormalDist().inv_cdf((rank + 0.5) / _QUANTILES) for rank in range(_QUANTILES)])
 # The slope and depth of a Gaussian kernel at each normal score: bounded, so outliers count little.
@@ -28,7 +30,7 @@ _DEPTHS = (_KERNEL.mean() - _KERNEL) / _KERNEL.std()
 def rank_error(channel: Channel, error: float, blur: float) -> int:
     """Keep an error, and return its quantile among those kept, all dithered with sd `blur`.
 
-    The dither breaks ties, and hides what is too small to matter.
+    The dither breaks ties, and hides what is too small to matter. Empty slots hold infinity.
     """
     errors, dithers, scale = channel.errors, channel.dithers, np.float32(blur)
     seen = channel.age - WARM_UP + 1
@@ -39,22 +41,22 @@ def rank_error(channel: Channel, error: float, blur: float) -> int:
     if retired and seen - retired < KEPT:
         errors[retired - 1] = np.inf
     own_error, own_dither = errors[slot], dithers[slot]
-    below = np.int32(0)
-    for other in range(min(seen, KEPT)):
-        is_below = errors[other] - own_error < scale * (own_dither - dithers[other])
-        below = np.int32(below + np.int32(is_below))
+    below = 0
+    for start in range(0, KEPT, _LANES):
+        gaps = load(errors, start, _LANES) - own_error
+        below += count_bits(gaps < scale * (own_dither - load(dithers, start, _LANES)))
     return min(int((below + 0.5) * _QUANTILES / min(seen - retired, KEPT)), _QUANTILES - 1)
 
 
 @step
 def add_rank_features(channel: Channel, quantile: int) -> None:
     """Extend the running totals of the pull, the depth, and the pull times the two before it."""
-    totals, before, after = channel.totals, channel.age & RING, (channel.age + 1) & RING
+    before, after = channel.totals[channel.age & RING], channel.totals[(channel.age + 1) & RING]
     pull = _PULLS[quantile]
-    totals[PULL, after] = totals[PULL, before] + pull
-    totals[DEPTH, after] = totals[DEPTH, before] + _DEPTHS[quantile]
-    totals[ECHO, after] = totals[ECHO, before] + pull * channel.pulls[0]
-    totals[SECOND_ECHO, after] = totals[SECOND_ECHO, before] + pull * channel.pulls[1]
+    after[PULL] = before[PULL] + pull
+    after[DEPTH] = before[DEPTH] + _DEPTHS[quantile]
+    after[ECHO] = before[ECHO] + pull * channel.pulls[0]
+    after[SECOND_ECHO] = before[SECOND_ECHO] + pull * channel.pulls[1]
     channel.pulls[0], channel.pulls[1] = pull, channel.pulls[0]
 
 

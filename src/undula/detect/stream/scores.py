@@ -5,11 +5,13 @@ import math
 import numpy as np
 
 from undula.base.kernel import step
+from undula.base.lanes import load, store
 from undula.detect.stream.channel import (
     DEPTH,
     ECHO,
     FEATURES,
     LEVEL,
+    N_RANK_FEATURES,
     N_RANK_TESTS,
     N_TESTS,
     PULL,
@@ -84,9 +86,10 @@ def learn_allowances(channel: Channel) -> None:
 
 @step
 def _sum_windows(channel: Channel, age: int) -> None:
-    for test in range(N_RANK_TESTS):
-        totals = channel.totals[FEATURES[test]]
-        channel.sums[test] = totals[age & RING] - totals[(age - WIDTHS[test]) & RING]
+    ends = load(channel.totals[age & RING], 0, N_RANK_FEATURES)
+    for test in range(0, N_RANK_TESTS, N_RANK_FEATURES):
+        starts = load(channel.totals[(age - WIDTHS[test]) & RING], 0, N_RANK_FEATURES)
+        store(channel.sums, test, ends - starts)
     for test in range(N_RANK_TESTS, N_TESTS):
         channel.sums[test] = level_shift(channel, age, WIDTHS[test])
 

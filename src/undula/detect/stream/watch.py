@@ -8,8 +8,9 @@ from undula.base.arrays import Array, Floats
 from undula.base.kernel import step, vector_kernel
 from undula.detect.stream.channel import (
     BLOCK,
-    LEVEL,
+    KEPT,
     MEDIAN_OF,
+    N_RANK_FEATURES,
     N_TERMS,
     RING,
     WARM_UP,
@@ -20,12 +21,11 @@ from undula.detect.stream.levels import (
     LEARN_EVERY,
     add_level,
     learn_level_variances,
-    order_statistic,
 )
 from undula.detect.stream.ranks import add_rank_features, rank_error
 from undula.detect.stream.scores import learn_allowances, score_tests
 
-_CLIP = 4.0  # In standard deviations: how far one sample can lead the forecast astray.
+CLIP = 4.0  # In standard deviations: how far one sample can lead the forecast astray.
 _FARTHEST = 1e30  # In units: a glitch beyond this would overflow the errors' ring.
 _LONGEST_BRIDGE = 16
 _LONGEST_DELAY = 32
@@ -99,17 +99,20 @@ def _warm_up(channel: Channel, value: float) -> None:
     channel.age += 1
     if channel.age < WARM_UP:
         return
-    channel.origin = order_statistic(opening, WARM_UP // 2)
-    reach = order_statistic(opening, WARM_UP - 3) - order_statistic(opening, 2)
+    channel.origin = _order_statistic(opening, WARM_UP // 2)
+    reach = _order_statistic(opening, WARM_UP - 3) - _order_statistic(opening, 2)
     channel.unit = max(reach, channel.resolution)
     channel.error_variance = 1.0 if reach else 0.0
     forget(channel)
     for index in range(WARM_UP):
-        clipped = min(max(_in_units(channel, opening[index]), -_CLIP), _CLIP)
+        clipped = min(max(_in_units(channel, opening[index]), -CLIP), CLIP)
         remember(channel, clipped)
         channel.latest[index % MEDIAN_OF] = clipped
-    for feature in range(LEVEL + 1):
-        channel.totals[feature, WARM_UP] = 0.0
+    for slot in range(KEPT):
+        channel.errors[slot] = math.inf
+    for feature in range(N_RANK_FEATURES):
+        channel.totals[WARM_UP, feature] = 0.0
+    channel.level_totals[WARM_UP] = 0.0
 
 
 @step
@@ -125,7 +128,7 @@ def _take_in(channel: Channel, value: float) -> None:
     add_level(channel, value)
     channel.age += 1
 
-    limit = _CLIP * math.sqrt(channel.error_variance + negligible)
+    limit = CLIP * math.sqrt(channel.error_variance + negligible)
     error = min(max(value - expected, -limit), limit)
     remember(channel, expected + error)
     channel.error_variance += (error**2 - channel.error_variance) / min(channel.age // 3, 1000)
@@ -150,3 +153,15 @@ def _is_refit_due(channel: Channel) -> bool:
 @step
 def _in_units(channel: Channel, value: float) -> float:
     return float((value - channel.origin) / channel.unit) if channel.unit else 0.0
+
+
+@step
+def _order_statistic(values: Floats, rank: int) -> float:
+    """Return what `sorted(values)[rank]` would, for a handful of values."""
+    found = -math.inf
+    for candidate in range(len(values)):
+        below = 0
+        for other in range(len(values)):
+            below += values[other] < values[candidate]
+        found = max(found, values[candidate] if below <= rank else -math.inf)
+    return found
