@@ -34,9 +34,13 @@ MODELS = FAMILIES | ESTIMATORS
 DETECTORS = {
     "find_changes": (lambda x: undula.find_changes(x).indices.tolist(), STEP),
     "find_anomalies": (lambda x: [event.peak for event in undula.find_anomalies(x)], SPIKE),
-    "anomaly_scores": (lambda x: np.flatnonzero(undula.anomaly_scores(x) > 5)[:1].tolist(), SPIKE),
+    "anomaly_scores": (lambda x: highest_above(undula.anomaly_scores(x), 5), SPIKE),
     "Monitor": (lambda x: [alarm.index for alarm in undula.Monitor().update_many(x)], STEP),
 }
+
+
+def highest_above(scores, threshold):
+    return [int(scores.argmax())] if scores.max() > threshold else []
 
 
 def each(name, table):

@@ -25,7 +25,7 @@ _NAMED_SHARE = 0.5
 def anomaly_scores(
     x: Any, *, reference: Any = None, transform: str | None = None, n_jobs: int | None = -1
 ) -> Floats:
-    """Score how odd each sample of a series is, from 0 up. Plain noise stays below about 4.
+    """Score how odd each sample of a series is, from 0 up. Gaussian noise seldom reaches 5.
 
     Parameters
     ----------
@@ -122,6 +122,8 @@ def _channel_scores(
         if transform in ("zscore", "minmax"):
             raise InputError(f"{transform} would hide how a series differs from its reference.")
         references = searched_values(_checked(reference, data), transform)
+    elif not (np.nanmax(series, axis=1) > np.nanmin(series, axis=1)).any():
+        return np.zeros(series.shape)
     least = LEAST_LENGTH if reference is None else 4
     if series.shape[1] < least:
         raise InputError(
@@ -130,6 +132,7 @@ def _channel_scores(
     scores = np.empty(series.shape)
     for channel, values, usual in zip(scores, series, references, strict=True):
         ratios = stuck_ratios(values, usual)
+        # At the longest credible run, this just reaches the threshold.
         stuck = np.log2(1 + ratios, where=ratios > 0.5, out=np.zeros(len(ratios)))
         np.maximum(view_scores(values, usual, n_jobs), _THRESHOLD * stuck, out=channel)
     return scores

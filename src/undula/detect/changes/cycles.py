@@ -8,9 +8,11 @@ from scipy.fft import irfft, next_fast_len, rfft
 from scipy.ndimage import uniform_filter1d
 
 from undula.base.arrays import Booleans, Floats, Integers
+from undula.base.gaps import interpolated
 from undula.detect.signal import Signal
 from undula.detect.windows import usable_starts
 
+_LEAST_SAMPLES = 8
 _MOST_SAMPLES = 1 << 20
 _LEAST_SWING = 0.25
 _CERTAIN_SWING = 0.9
@@ -24,7 +26,7 @@ class Cycle(NamedTuple):
     """A period in samples, about what share of the variance repeats, and any quicker period."""
 
     period: int
-    swing: float
+    share: float
     quickest: int
 
 
@@ -34,7 +36,7 @@ NO_CYCLE = Cycle(0, 0.0, 0)
 def main_cycle(signal: Signal) -> Cycle:
     """Return the cycle of the channel that has the clearest one."""
     cycles = [_cycle(*channel) for channel in zip(*signal.between(0, _MOST_SAMPLES), strict=True)]
-    return max(cycles, key=lambda cycle: cycle.swing)
+    return max(cycles, key=lambda cycle: cycle.share)
 
 
 def are_steps(signal: Signal, indices: Integers, period: int) -> bool:
@@ -76,36 +78,41 @@ def with_levels(signal: Signal, period: int) -> Signal:
 
 
 def _cycle(values: Floats, missing: Booleans) -> Cycle:
-    """Find the first lag at which the autocorrelation climbs back about as far as it ever does."""
-    if len(values) < 8 or missing.all():
+    """Find the lags at which values come close again, after having moved apart."""
+    if len(values) < _LEAST_SAMPLES or missing.all():
         return NO_CYCLE
-    values = np.where(missing, 0, values - values[~missing].mean())
-    pairs = _lagged_products(np.where(missing, 0.0, 1.0)) if missing.any() else len(values) - _lags(values)
-    covariance = _lagged_products(values) / np.maximum(pairs, pairs[0] / 4)
-    if covariance[0] <= 0:
+    variance = values[~missing].var()
+    if not variance:
         return NO_CYCLE
-    correlation = covariance / covariance[0]
-    swings = (correlation - np.minimum.accumulate(correlation)) / 2
-    # Bartlett's standard error: a slow series swings widely by chance.
-    memory = correlation[: max(1, int(np.argmax((correlation <= 0) | (swings > _LEAST_SWING))))]
-    chance = 3 * np.sqrt(2 * (memory @ memory) / np.maximum(pairs, 1))
-    swings[swings < np.clip(chance, _LEAST_SWING, _CERTAIN_SWING)] = 0
+    differences, pairs = _variogram(values, missing)
+    # Unlike an autocorrelation, this ratio is not diluted by a trend or a step.
+    widest = np.maximum.accumulate(differences)
+    swings = (widest - differences) / (widest + differences + 1e-9 * variance)
+    # A slow series swings widely by chance: Bartlett's standard error, or that of a pure cycle.
+    correlations = 1 - differences / variance
+    memory = correlations[: max(1, int(np.argmax(correlations <= 0)))]
+    errors = np.sqrt(np.minimum(2 * (memory @ memory), np.arange(len(pairs)) / 4) / pairs)
+    swings[swings < np.clip(3 * errors, _LEAST_SWING, _CERTAIN_SWING)] = 0
     if not swings.any():
         return NO_CYCLE
     period = _first_peak(swings, 0.8 * swings.max())
-    return Cycle(period, float(swings[period]), _first_peak(swings, 0))
+    share = (widest[period] - differences[period]) / (2 * variance)
+    return Cycle(period, float(share), _first_peak(swings, 0))
+
+
+def _variogram(values: Floats, missing: Booleans) -> tuple[Floats, Floats]:
+    """Return half the mean squared difference at each lag, and how many pairs it rests on."""
+    size, lags = next_fast_len(len(values) * 3 // 2 + 1, real=True), len(values) // 2 + 1
+    centred = np.where(missing, 0, values - values[~missing].mean())
+    known, plain, squared = (rfft(terms, size) for terms in (1.0 - missing, centred, centred**2))
+    pairs = np.maximum(irfft(np.abs(known) ** 2, size)[:lags], 1)
+    sums = irfft((squared * known.conj()).real - np.abs(plain) ** 2, size)[:lags]
+    # Regular gaps leave some lags with too few pairs to say anything.
+    differences = np.where(pairs > pairs[0] / 8, np.maximum(sums, 0) / pairs, np.nan)
+    differences[0] = 0
+    return interpolated(differences), pairs
 
 
 def _first_peak(swings: Floats, least: float) -> int:
     first = int(np.argmax(swings > least))
     return first + int(swings[first : first + first // 2 + 1].argmax())
-
-
-def _lags(values: Floats) -> Integers:
-    return np.arange(len(values) // 2 + 1)
-
-
-def _lagged_products(values: Floats) -> Floats:
-    size = next_fast_len(len(values) * 3 // 2 + 1, real=True)
-    products: Floats = irfft(np.abs(rfft(values, size)) ** 2, size)[: len(values) // 2 + 1]
-    return products

@@ -20,7 +20,7 @@ _LEAST_CROSSINGS = 40
 _LINGERING = 0.25
 _LEAST_FOR_NOISE = 100
 _LEAST_INDEPENDENT = 20
-_CLEAR_SWING = 0.6
+_CLEAR_CYCLE = 0.6
 # Within a regime of pattern, a change of another kind must pay its penalty this many times over.
 _GLARING = 3.0
 # A change of pattern is placed only roughly, so this many samples beside it are left alone.
@@ -87,7 +87,7 @@ def _oscillates(signal: Signal, wanders: bool) -> bool:
 
 def _wanders(signal: Signal, cycle: Cycle) -> bool:
     """Tell whether the series is short, or drifts so slowly that it has few independent values."""
-    if cycle.swing > _CLEAR_SWING:
+    if cycle.share > _CLEAR_CYCLE:
         return False
     known = [channel[~gaps] for channel, gaps in zip(*signal, strict=True)]
     independent = np.median([np.sum(np.diff(values) ** 2) / 2 for values in known])

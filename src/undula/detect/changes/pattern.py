@@ -18,8 +18,8 @@ from undula.detect.changes.stretch import Effort, segment_stretch
 from undula.detect.signal import Signal
 
 _WHOLE = Effort(Sampling(2048, 8192, widths_needed=5), blocks=64, penalty=7.0)
-_PART = Effort(Sampling(256, 512, widths_needed=12), blocks=16, penalty=7.0)
-_SHORTEST_PART = 512
+_PART = Effort(Sampling(256, 512, widths_needed=10), blocks=16, penalty=7.0)
+_SHORTEST_PART = 420
 _LEAST_CYCLES = 8
 _PART_GROWTH = 3
 # Within this share of its ends a part is not trusted: the one that overlaps it sees better.
