@@ -86,6 +86,14 @@ def test_labels_that_are_all_different_are_refused():
         Classifier().fit(np.zeros((1500, 3)), range(1500))
 
 
+def test_a_transposed_table_is_refused_but_a_list_is_not():
+    X, y = processes(8)
+    model = Classifier().fit(X, y)
+    with pytest.raises(InputError, match="transposed"):
+        model.predict(X.T)
+    assert len(model.predict(list(X.T))) == 100
+
+
 def test_a_few_easy_cases_do_not_give_certainty():
     X, y = processes(6, memory=0.99)
     assert Classifier().fit(X, y).predict_proba(X).max() < 0.97

@@ -1,12 +1,14 @@
 """Gaussian mixtures with diagonal covariances, fitted by expectation-maximisation."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from undula.base.arrays import Floats, Singles
+from undula.base.kernel import kernel
 from undula.base.storable import storable
-from undula.fisher.moments import Projection, moments
+from undula.fisher.moments import Projection, Tile, accumulate_moments
 from undula.fisher.windows import Windows
 
 # Each variance gets this share of its coordinate's, so that ties cannot make a component a spike.
@@ -14,7 +16,7 @@ _VARIANCE_FLOOR = 0.002
 # Points come at unit scale, where anything narrower than this is float32 rounding.
 _LEAST_VARIANCE = 1e-9
 # A component that loses all its points keeps this share of one, and so stays defined.
-_LEAST_COUNT = 1e-3
+_LEAST_COUNT = 1e-6
 
 
 @storable("mixture")
@@ -27,14 +29,13 @@ class Mixture(NamedTuple):
 
     def log_densities(self) -> Floats:
         """Return the coefficients of 1, `x` and `x^2` in each component's weighted log density."""
-        linear = self.means / self.variances
-        spread = (np.log(2 * np.pi * self.variances) + self.means * linear).sum(axis=1)
-        constant = np.log(self.weights) - spread / 2
-        return np.concatenate([constant[:, None], linear, -0.5 / self.variances], axis=1)
+        coefficients = np.empty((len(self.weights), 1 + 2 * self.means.shape[1]))
+        _expand(self.weights, self.means, self.variances, coefficients)
+        return coefficients
 
     def log2_densities(self) -> Singles:
         """Return `log_densities` as the kernels take them."""
-        return (self.log_densities() / np.log(2)).astype(np.float32)
+        return (self.log_densities() / math.log(2)).astype(np.float32)
 
     def is_sound(self, size: int) -> bool:
         """Tell whether a loaded mixture is one over `size` coordinates."""
@@ -60,12 +61,42 @@ def fit_mixture(points: Singles, first_means: Floats, steps: int) -> Mixture:
     pooled = points.var(axis=1).astype(np.float64)
     floor = _VARIANCE_FLOOR * pooled + _LEAST_VARIANCE
     broad = np.full(first_means.shape, pooled.mean() / 2 + _LEAST_VARIANCE)
-    mixture = Mixture(np.full(components, 1 / components), first_means, broad)
+    mixture = Mixture(np.full(components, 1 / components), np.array(first_means, order="C"), broad)
     windows, unchanged = Windows.of_points(points), Projection.identity(size)
+    tile = Tile.sized_for(unchanged, components)
     for _ in range(steps):
-        sums = moments(windows, unchanged, mixture.log2_densities())[0]
-        counts = np.maximum(sums[:, :1], _LEAST_COUNT)
-        means = sums[:, 1 : 1 + size] / counts
-        variances = np.maximum(sums[:, 1 + size :] / counts - means * means, 0) + floor
-        mixture = Mixture(counts[:, 0] / counts.sum(), means, variances)
+        sums = np.zeros((components, 1 + 2 * size))
+        accumulate_moments(windows, unchanged, mixture.log2_densities(), tile, sums.ravel())
+        _maximise(sums, floor, *mixture)
     return mixture
+
+
+@kernel
+def _expand(weights: Floats, means: Floats, variances: Floats, coefficients: Floats) -> None:
+    components, size = means.shape
+    for component in range(components):
+        constant = math.log(weights[component])
+        for axis in range(size):
+            mean, variance = means[component, axis], variances[component, axis]
+            constant -= (math.log(2 * math.pi * variance) + mean * mean / variance) / 2
+            coefficients[component, 1 + axis] = mean / variance
+            coefficients[component, 1 + size + axis] = -0.5 / variance
+        coefficients[component, 0] = constant
+
+
+@kernel
+def _maximise(
+    sums: Floats, floor: Floats, weights: Floats, means: Floats, variances: Floats
+) -> None:
+    """Overwrite a mixture with the one that has the given moments."""
+    components, size = means.shape
+    total = 0.0
+    for component in range(components):
+        total += sums[component, 0] + _LEAST_COUNT
+    for component in range(components):
+        count = sums[component, 0] + _LEAST_COUNT
+        weights[component] = count / total
+        for axis in range(size):
+            mean = sums[component, 1 + axis] / count
+            spread = sums[component, 1 + size + axis] / count - mean * mean
+            means[component, axis], variances[component, axis] = mean, abs(spread) + floor[axis]

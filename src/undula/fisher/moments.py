@@ -54,20 +54,25 @@ class Projection(NamedTuple):
 
 
 class Tile(NamedTuple):
-    """Rows of `TILE` windows: one for each tap, each coordinate, its square, and each component."""
+    """Rows of `TILE` windows: one for each tap, each coordinate, its square, and each component.
+
+    Beside them lie partial sums of the moments, which are zero between series.
+    """
 
     taps: Singles
     points: Singles
     squares: Singles
     posteriors: Singles
+    partial_sums: Singles
 
     @classmethod
     def sized_for(cls, projection: Projection, components: int) -> "Tile":
         """Allocate a tile."""
         size, taps = projection.rotation.shape
-        room = aligned_zeros((taps + 2 * size + components) * TILE)
-        bounds = accumulate((taps, size, size, components), initial=0)
-        return cls(*(room[start * TILE : stop * TILE] for start, stop in pairwise(bounds)))
+        sizes = [rows * TILE for rows in (taps, size, size, components)]
+        sizes.append(components * (1 + 2 * size) * FOLDED)
+        room = aligned_zeros(sum(sizes))
+        return cls(*[room[start:stop] for start, stop in pairwise(accumulate(sizes, initial=0))])
 
 
 def moments(windows: Windows, projection: Projection, log2_densities: Singles) -> Floats:
@@ -78,8 +83,7 @@ def moments(windows: Windows, projection: Projection, log2_densities: Singles) -
     """
     sums = np.zeros((len(windows.counts), *log2_densities.shape))
     tile = Tile.sized_for(projection, len(log2_densities))
-    partial = aligned_zeros(log2_densities.size * FOLDED)
-    accumulate_moments(windows, projection, log2_densities, tile, partial, sums.reshape(-1))
+    accumulate_moments(windows, projection, log2_densities, tile, sums.reshape(-1))
     return sums
 
 
@@ -89,7 +93,6 @@ def accumulate_moments(
     projection: Projection,
     log2_densities: Singles,
     tile: Tile,
-    partial: Singles,
     sums: Floats,
 ) -> None:
     """Add each series' moments to its stretch of `sums`."""
@@ -99,11 +102,11 @@ def accumulate_moments(
         for first in range(0, count, TILE):
             project(windows, series, first, projection, tile)
             find_posteriors(log2_densities, count - first, tile)
-            _add_tile(tile, partial)
+            _add_tile(tile)
             if first + TILE >= count or (first + TILE) % _WINDOWS_PER_RUN == 0:
                 for term in range(terms):
                     at = np.uint64(series * terms + term)
-                    sums[at] += take_folded(partial, term)
+                    sums[at] += take_folded(tile.partial_sums, term)
 
 
 @step
@@ -168,7 +171,7 @@ def polynomial(coefficients: Singles, row: int, points: Singles) -> Lanes:
 
 
 @step
-def _add_tile(tile: Tile, partial: Singles) -> None:
+def _add_tile(tile: Tile) -> None:
     size = len(tile.points) // TILE
     for row in range(0, size * TILE, TILE):
         x = load(tile.points, row, TILE)
@@ -176,8 +179,8 @@ def _add_tile(tile: Tile, partial: Singles) -> None:
     for component in range(len(tile.posteriors) // TILE):
         posterior = load(tile.posteriors, component * TILE, TILE)
         row = component * (1 + 2 * size)
-        add_folded(partial, row, posterior, 1.0)
+        add_folded(tile.partial_sums, row, posterior, 1.0)
         for axis in range(size):
             x, square = load(tile.points, axis * TILE, TILE), load(tile.squares, axis * TILE, TILE)
-            add_folded(partial, row + 1 + axis, posterior, x)
-            add_folded(partial, row + 1 + size + axis, posterior, square)
+            add_folded(tile.partial_sums, row + 1 + axis, posterior, x)
+            add_folded(tile.partial_sums, row + 1 + size + axis, posterior, square)

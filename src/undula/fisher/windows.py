@@ -68,7 +68,8 @@ class WindowShape(NamedTuple):
         counts = (packed.lengths + (self.stride - 1)) // self.stride
         # A tap that reaches past both ends of every series reads the same wherever it stops.
         margin = min(self.length // 2 * spacing, int(counts.max()))
-        offsets = ((np.arange(self.length) - self.length // 2) * spacing).clip(-margin, margin)
+        reaches = range(-(self.length // 2) * spacing, self.length // 2 * spacing + 1, spacing)
+        offsets = [margin + max(-margin, min(reach, margin)) for reach in reaches]
         ends = np.cumsum(counts + 2 * margin)
         row = int(ends[-1])
         signal = np.empty(len(self.channels) * row + TILE, dtype=np.float32)
@@ -76,5 +77,5 @@ class WindowShape(NamedTuple):
         layout = self.smoothing, self.smoothing // 2, self.stride, margin
         for index, channel in enumerate(self.channels):
             moving_means(packed.values[channel], packed.bounds, *layout, signal[index * row :])
-        taps = np.arange(len(self.channels))[:, None] * row + (margin + offsets)
-        return Windows(signal, ends - counts - 2 * margin, counts, taps.ravel())
+        taps = [index * row + offset for index in range(len(self.channels)) for offset in offsets]
+        return Windows(signal, ends - counts - 2 * margin, counts, np.array(taps, dtype=np.int64))

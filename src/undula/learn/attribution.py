@@ -59,7 +59,7 @@ def _of_extrema(family: PeakFeatures, values: Floats, counted: Floats) -> Floats
 def _rebinned(shares: Floats, count: int) -> Floats:
     """Share the same total out among `count` equal steps."""
     running = np.concatenate([[0.0], shares.cumsum()])
-    return np.diff(stretch(running[None], count + 1)[0])
+    return np.diff(stretch(running[None], count + 1)).ravel()
 
 
 def _blurred(shares: Floats, width: int) -> Floats:

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from undula.base.arrays import Array, Booleans, Floats, Singles
 from undula.base.convert import as_collection
 from undula.base.dataset import Dataset
-from undula.base.errors import InputError, note
+from undula.base.errors import InputError
 from undula.base.gaps import fill_gaps
 from undula.base.parallel import single_threaded_blas
 from undula.base.parameters import check_positive, seeded
@@ -21,13 +21,14 @@ from undula.learn.audit import flat_tails_give_away
 from undula.learn.calibration import Calibration
 from undula.learn.estimator import SeriesEstimator
 from undula.learn.explanation import Explanation, explain_series, laid_over
-from undula.learn.folds import class_codes
+from undula.learn.labels import labelled
 from undula.learn.lengths import stretched_length
 from undula.learn.representation import FamilyChoice, Representation
 from undula.learn.tails import trim_flat_tails
 from undula.learn.training import train
 
-_PLAUSIBLE_CLASSES = 1000
+# Lengths this many times apart, in a table of the opposite shape, are no coincidence.
+_TRANSPOSED_RATIO = 10
 
 
 @storable("classifier")
@@ -84,13 +85,8 @@ class Classifier(ClassifierMixin, SeriesEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from a collection and its labels, which a `Dataset` may bring with it."""
-        data = as_collection(X, y)
-        classes, codes = class_codes(data)
-        _refuse_measurements(classes, len(data))
-        sizes = np.bincount(codes)
-        if sizes.min() == 1:
-            lone = classes[sizes == 1].tolist()
-            note(f"{len(lone):,} class(es) have only one series to learn from, first {lone[0]!r}.")
+        data, classes, codes = labelled(X, y)
+        shape = len(data), int(data.lengths[0])
         noise = 0.0 if self.noise == 0 else check_positive("noise", self.noise)
         trims_tails = flat_tails_give_away(data)
         data = fill_gaps(trim_flat_tails(data) if trims_tails else data)
@@ -101,9 +97,10 @@ class Classifier(ClassifierMixin, SeriesEstimator):
         learn = partial(Representation.learn, stretched_length=length, **settings)
         with single_threaded_blas():
             trained = train(data, codes, learn, noise, self.n_jobs, seeded(self.random_state))
-            self.calibration_ = Calibration.learn(trained.fit.held_out, trained.fit.codes, sizes)
-        self.classes_, self.trims_tails_ = classes, trims_tails
-        self.representation_, self.ridge_ = trained.representation, trained.fit.ridge
+            fit = trained.fit
+            self.calibration_ = Calibration.learn(fit.held_out, fit.codes, np.bincount(codes))
+        self.classes_, self.trims_tails_, self.training_shape_ = classes, trims_tails, shape
+        self.representation_, self.ridge_ = trained.representation, fit.ridge
         self.familiarity_ = trained.familiarity
         return self
 
@@ -142,7 +139,7 @@ class Classifier(ClassifierMixin, SeriesEstimator):
                 for x, row, code in zip(batch.series, features, codes, strict=True)
             ]
 
-        data = as_collection(X)
+        data = self._checked(X)
         kept = self._trimmed(data)
         prepared = self.representation_.prepare(kept)
         batches = self.representation_.map(explain_batch, prepared, self.n_jobs)
@@ -158,7 +155,7 @@ class Classifier(ClassifierMixin, SeriesEstimator):
 
     def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
         """Return the share of series labelled correctly. A `Dataset` may bring the labels."""
-        data = as_collection(X, y)
+        data = as_collection(self._checked(X), y)
         if data.labels is None:
             raise InputError("The series have no labels to score against: pass y.")
         return float(super().score(data, data.labels, sample_weight))
@@ -171,29 +168,24 @@ class Classifier(ClassifierMixin, SeriesEstimator):
             self.ridge_.intercepts.shape == self.calibration_.offsets.shape == shape[:1], "a class"
         )
 
-    def _trimmed(self, data: Dataset) -> Dataset:
+    def _checked(self, X: Any) -> Dataset:
         check_is_fitted(self)
+        data, (count, length) = as_collection(X), self.training_shape_
+        is_table = not isinstance(X, list | tuple | Dataset)
+        is_transposed = is_table and (len(data), data.lengths[0]) == (length, count)
+        if is_transposed and max(count, length) > _TRANSPOSED_RATIO * min(count, length):
+            raise InputError(
+                f"The input is {length:,} x {count:,} and the training set was {count:,} x "
+                f"{length:,}, so it looks transposed. If each row is a series, pass the rows as a list."
+            )
+        return data
+
+    def _trimmed(self, data: Dataset) -> Dataset:
         return trim_flat_tails(data) if self.trims_tails_ else data
 
     def _prepared(self, X: Any) -> Dataset:
-        kept = self._trimmed(as_collection(X))
+        kept = self._trimmed(self._checked(X))
         return self.representation_.prepare(kept)
 
     def _probabilities(self, features: Singles) -> Floats:
         return self.calibration_.probabilities(self.ridge_.scores(features))
-
-
-def _refuse_measurements(classes: Array, n_series: int) -> None:
-    if len(classes) > max(_PLAUSIBLE_CLASSES, n_series // 2):
-        raise InputError(
-            f"There are {len(classes):,} different labels for {n_series:,} series, so they look "
-            "like names or measurements, not classes."
-        )
-    if (
-        classes.dtype.kind == "f"
-        and not (np.isfinite(classes) & (classes == classes.round())).all()
-    ):
-        raise InputError(
-            "Unknown label type: the labels are continuous numbers. Classes are text or whole "
-            "numbers, so convert the labels to text if they are classes."
-        )

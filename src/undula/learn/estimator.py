@@ -20,7 +20,7 @@ class SeriesEstimator(BaseEstimator):
 
     @transform.setter
     def transform(self, name: str | None) -> None:
-        vars(self)["transform"] = name
+        self.__dict__["transform"] = name
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the parameters by name."""

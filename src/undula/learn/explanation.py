@@ -75,7 +75,7 @@ def explain_series(
         representation.parts, np.split(weights, cuts), np.split(counted, cuts), strict=True
     )
     relevance = np.sum([attribute(part, values, *piece) for part, *piece in pieces], axis=0)
-    return relevance, np.bincount(representation.groups()[1], counted)
+    return relevance, np.bincount(representation.groups()[1], counted).astype(np.float64)
 
 
 def laid_over(

@@ -18,8 +18,8 @@ def signs(count: int) -> Singles:
 
 def sketch(features: Singles, width: int) -> Singles:
     """Add column `j`, times its sign, into column `j % width`."""
-    signed = features * signs(features.shape[1])
-    whole = features.shape[1] // width * width
-    folded: Singles = signed[:, :whole].reshape(len(features), whole // width, width).sum(axis=1)
-    folded[:, : features.shape[1] - whole] += signed[:, whole:]
+    flips, folded = signs(features.shape[1]), np.zeros((len(features), width), dtype=np.float32)
+    for start in range(0, len(flips), width):
+        piece = features[:, start : start + width] * flips[start : start + width]
+        folded[:, : piece.shape[1]] += piece
     return folded

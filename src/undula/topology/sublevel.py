@@ -73,7 +73,7 @@ def cancel_inner_swings(values: Array, pairing: Pairing) -> tuple[int, int]:
     # Unsigned indices spare numba's test for negative ones, in loops that do little else.
     extrema, at = pairing.extrema, np.uint64
     # Every sample overwrites the newest extremum, and a turn moves on: noise causes no branches.
-    extrema[0], newest, heading = 0, 0, 0
+    extrema[0], newest, heading = 0, 0, np.int64(0)
     for sample in range(1, len(values)):
         value, before = values[at(sample)], values[at(sample - 1)]
         direction = np.int64(value > before) - np.int64(value < before)
