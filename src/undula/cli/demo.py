@@ -27,7 +27,6 @@ def demo(
             {
                 "accuracy": tour.evaluation.accuracy,
                 "baseline": tour.evaluation.baseline,
-                "n_clusters": tour.clustering.n_clusters,
                 "adjusted_rand_index": tour.clustering.adjusted_rand_index,
                 "changes": tour.changes.indices,
                 "true_changes": TRUE_CHANGES,

@@ -68,6 +68,7 @@ class Section:
     charts: Sequence[Chart] = ()
     listings: Sequence[Listing] = ()
     is_gallery: bool = False
+    command: str = ""
 
 
 @dataclass(frozen=True)

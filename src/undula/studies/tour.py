@@ -18,16 +18,16 @@ from undula.learn.evaluate import evaluate
 from undula.learn.evaluation import Evaluation
 
 CONDITIONS = "healthy", "knocking", "loose"
-TRUE_CHANGES = 900, 2000
-TRUE_ANOMALY = 1900
+TRUE_CHANGES = 450, 1000
+TRUE_ANOMALY = 950
 
-_RECORDINGS_EACH, _RECORDING_SAMPLES, _LOG_SAMPLES = 40, 300, 3000
+_RECORDINGS_EACH, _RECORDING_SAMPLES, _LOG_SAMPLES = 40, 240, 1500
 _PERIOD, _KNOCK_SAMPLES = 30, 36
 
 
 @dataclass(frozen=True, eq=False)
 class Tour:
-    """The labelled recordings, and what each job found with its default settings."""
+    """The labelled recordings, and what each job found."""
 
     recordings: Dataset
     classifier: Classifier
@@ -42,7 +42,7 @@ class Tour:
         anomalies = _listed([event.peak for event in self.anomalies])
         return {
             "Classification": self.evaluation.sentences()[0],
-            "Clustering": self.clustering.headline(),
+            "Clustering": f"Asked for {len(CONDITIONS)}. {self.clustering.headline()}",
             "Changes": f"Found {changes}. The machine changed {_listed(list(TRUE_CHANGES))}.",
             "Anomalies": f"Found {anomalies}. It knocked once, from sample {TRUE_ANOMALY:,} to "
             f"{TRUE_ANOMALY + _KNOCK_SAMPLES:,}.",
@@ -55,7 +55,7 @@ def take_tour(*, n_jobs: int | None = -1, random_state: int = 0) -> Tour:
     labels = np.repeat(CONDITIONS, _RECORDINGS_EACH)
     recordings = Dataset([_recording(label, generator)[None] for label in labels], labels=labels)
     classifier = Classifier(n_jobs=n_jobs, random_state=random_state)
-    clusterer = Clusterer(n_jobs=n_jobs, random_state=random_state)
+    clusterer = Clusterer(len(CONDITIONS), n_jobs=n_jobs, random_state=random_state)
 
     looseness = np.zeros(_LOG_SAMPLES)
     looseness[slice(*TRUE_CHANGES)] = 1
@@ -73,9 +73,9 @@ def take_tour(*, n_jobs: int | None = -1, random_state: int = 0) -> Tour:
 
 def _recording(condition: str, generator: np.random.Generator) -> Floats:
     """Simulate one condition. Some faults are faint, so that the task is not trivial."""
-    severity = generator.uniform(0.05, 1) ** 0.5
+    severity = generator.beta(1.5, 0.5)
     looseness = np.full(_RECORDING_SAMPLES, severity * (condition == "loose"))
-    values = _hum(looseness, _PERIOD * generator.uniform(0.95, 1.05), generator)
+    values = _hum(looseness, _PERIOD * generator.uniform(0.98, 1.02), generator)
     if condition == "knocking":
         start = generator.integers(_RECORDING_SAMPLES - _KNOCK_SAMPLES)
         values[start : start + _KNOCK_SAMPLES] += severity * _knock()
@@ -92,7 +92,7 @@ def _hum(looseness: Floats, period: float, generator: np.random.Generator) -> Fl
 def _knock() -> Floats:
     """Return a ringing that dies away."""
     steps = np.arange(_KNOCK_SAMPLES)
-    return np.asarray(1.6 * np.exp(-steps / 14) * np.sin(2 * np.pi * steps / 5))
+    return np.asarray(2.5 * np.exp(-steps / 16) * np.sin(2 * np.pi * steps / 5))
 
 
 def _listed(samples: list[int]) -> str:

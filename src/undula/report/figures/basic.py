@@ -47,7 +47,7 @@ def scatter(
     is_solid = len(axes) == 3
     drawn = from_each(groups.astype(str), MOST_POINTS)
     labels = groups.astype(str)[drawn]
-    size = (8 if len(drawn) < 400 else 5) * (0.55 if is_solid else 1)
+    size = (7 if len(drawn) < 400 else 4.5) * (0.55 if is_solid else 1)
     for name, is_member, marker in _legend(labels, size):
         rows = drawn[is_member]
         texts = [literal(groups[row]) for row in rows]
@@ -87,11 +87,13 @@ def in_three_dimensions(figure: Figure, titles: Sequence[str]) -> Figure:
     return figure.update_layout(scene=scene, margin={"l": 0, "r": 0, "b": 0}, height=400)
 
 
-def heatmap(values: Array, rows: Sequence[Any], columns: Sequence[Any], measure: str) -> Figure:
+def heatmap(
+    values: Array, rows: Sequence[Any], columns: Sequence[Any], measure: str, axes: tuple[str, str]
+) -> Figure:
     """Draw a matrix with its first row on top, and write the values in if they fit."""
     values = np.asarray(values, dtype=np.float64)
     height = 150 + int(np.clip(36 * len(rows), 130, 640 if len(rows) <= 60 else 380))
-    figure = style.new_figure("", "", height)
+    figure = style.new_figure(literal(axes[0]), literal(axes[1]), height)
     is_signed = bool((values < 0).any())
     is_whole = bool((np.nan_to_num(values) % 1 == 0).all())
     fits = len(columns) <= _MOST_WRITTEN_COLUMNS and len(rows) <= _MOST_WRITTEN_ROWS
@@ -119,7 +121,7 @@ def bars(lengths: Mapping[Any, float], x_title: str, y_title: str, form: str = "
     figure = style.new_figure(x_title, y_title, height=90 + 28 * len(lengths))
     figure.add_bar(
         x=list(lengths.values()),
-        y=distinct_literals(lengths),
+        y=distinct_literals(lengths, most=24),
         orientation="h",
         marker_color=style.BLUE,
         texttemplate=f"%{{x:{form}}}",

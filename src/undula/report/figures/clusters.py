@@ -50,7 +50,7 @@ def dendrogram(result: Clustering) -> Figure:
     """
     if len(result.sample) < 2:
         raise InputError("A dendrogram needs at least 2 series.")
-    linkage = hierarchy.ward(result.points) if result.linkage is None else result.linkage
+    linkage = hierarchy.ward(pdist(result.points)) if result.linkage is None else result.linkage
     tree = hierarchy.dendrogram(linkage, _MOST_LEAVES, "lastp", no_plot=True)
     _, nodes = hierarchy.to_tree(linkage, rd=True)
     leaves = [result.sample[nodes[leaf].pre_order()] for leaf in tree["leaves"]]
@@ -97,14 +97,15 @@ def distances(result: Clustering) -> Figure:
     rows, names = result.sample[order], _names(result)
     labels = distinct_literals([names[row] for row in rows], most=30)
     apart = squareform(pdist(result.points[order])).astype(np.float32)
+    # The diagonal's zeros, or one stray series, would take up most of the scale.
+    low, high = np.quantile(apart[apart > 0], [0.02, 0.98]) if apart.any() else (0, 1)
     figure = style.new_figure("Series, by cluster", "Series, by cluster", height=480)
     figure.add_heatmap(
         z=apart,
         x=labels,
         y=labels,
-        # The diagonal's zeros would take up most of the scale.
-        zmin=float(np.min(apart, where=apart > 0, initial=apart.max())),
-        zmax=float(apart.max()),
+        zmin=low,
+        zmax=high,
         colorscale=style.SEQUENTIAL,
         reversescale=True,
         colorbar=style.colour_bar("Distance"),

@@ -29,8 +29,7 @@ def comparison(result: Comparison, measure: str = "accuracy") -> Figure:
     table = grid(result.fair_trials or result.trials, measure)
     families = list(table.pop("features"))
     values = np.array(list(table.values()), dtype=np.float64).T
-    figure = heatmap(values, families, list(table), title)
-    return figure.update_layout(xaxis_title_text="Model", yaxis_title_text="Features")
+    return heatmap(values, families, list(table), title, ("Model", "Features"))
 
 
 def study_figure(described: Lines | Scatter | Heatmap) -> Figure:
@@ -44,7 +43,9 @@ def study_figure(described: Lines | Scatter | Heatmap) -> Figure:
     if isinstance(described, Scatter):
         return scatter(described.points, described.axes, described.labels, described.names)
     if isinstance(described, Heatmap):
-        return heatmap(described.values, described.rows, described.columns, described.measure)
+        return heatmap(
+            described.values, described.rows, described.columns, described.measure, described.axes
+        )
     figure = lines(described.curves, described.x_label, described.y_label)
     upright = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
     marks = [upright | {"x0": at, "x1": at, "line": style.GUIDE} for at in described.marks]

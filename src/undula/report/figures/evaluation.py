@@ -45,7 +45,9 @@ def confusion_of(counts: Integers, classes: Array) -> Figure:
     order = sorted(worst.tolist(), key=lambda code: natural_order(str(classes[code])))
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     cells, names = np.ix_(order, order), classes[order].tolist()
-    figure = heatmap(shares[cells], names, names, "Share of the true class")
+    remark = f" ({len(order)} of {len(classes):,} classes)" if len(classes) > len(order) else ""
+    axes = f"Label given{remark}", "True class"
+    figure = heatmap(shares[cells], names, names, "Share of the true class", axes)
     figure.update_traces(
         text=counts[cells].tolist(),
         texttemplate=figure.data[0].texttemplate and "%{text}",
@@ -54,8 +56,6 @@ def confusion_of(counts: Integers, classes: Array) -> Figure:
         zmax=1,
         colorbar_tickformat=".0%",
     )
-    remark = f" ({len(order)} of {len(classes):,} classes)" if len(classes) > len(order) else ""
-    figure.update_layout(xaxis_title_text=f"Label given{remark}", yaxis_title_text="True class")
     return figure.update_layout(height=max(340, figure.layout.height))
 
 
@@ -140,7 +140,9 @@ def confidence(result: Assessment) -> Figure:
         counts, edges = np.histogram(result.confidences[rows].clip(max=1), 20, (0, 1))
         marker = {"color": style.colour_of(group), "pattern": {"shape": hatching}}
         figure.add_bar(x=(edges[:-1] + edges[1:]) / 2, y=counts, name=name, marker=marker)
-    return figure.update_layout(barmode="stack", bargap=0.08, xaxis_tickformat=".0%")
+    return figure.update_layout(
+        barmode="stack", bargap=0.08, xaxis={"tickformat": ".0%", "range": _UNIT_RANGE}
+    )
 
 
 def _scores(result: Evaluation) -> Floats:

@@ -38,7 +38,7 @@ def explanation(result: Explanation, X: Any) -> Figure:
         label = result.labels[index]
         parts = [f"<b>{literal(label, 16)}</b>"]
         if data.labels is not None and str(data.labels[index]) != str(label):
-            parts[0] += f", but is {literal(data.labels[index], 16)}"
+            parts = [f"called {parts[0]}, is {literal(data.labels[index], 16)}"]
         if data.names:
             parts.append(literal(series_name(data, index), 18))
         if data.n_channels > 1:

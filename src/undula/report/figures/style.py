@@ -19,6 +19,7 @@ _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 _SYMBOLS = ("circle", "diamond", "square", "cross", "circle-open", "diamond-open", "square-open")
 
 _FONTS = '-apple-system, "Segoe UI", Roboto, Helvetica, Arial, sans-serif'
+_TITLE_FONT = {"size": 12, "color": MUTED}
 _AXIS = {
     "automargin": True,
     "gridcolor": GRID,
@@ -28,18 +29,18 @@ _AXIS = {
     "exponentformat": "power",
     "minexponent": 6,
     "tickfont": {"size": 11, "color": MUTED},
-    "title": {"font": {"size": 12, "color": MUTED}, "standoff": 8},
+    "title": {"font": _TITLE_FONT},
 }
 _THEME = {
     "font": {"family": _FONTS, "size": 12, "color": INK},
-    "margin": {"l": 48, "r": 12, "t": 28, "b": 44},
+    "margin": {"l": 48, "r": 12, "t": 28, "b": 52},
     "paper_bgcolor": "white",
     "plot_bgcolor": "white",
     "hovermode": "closest",
     "hoverlabel": {"bgcolor": "white", "font": {"color": INK}, "align": "left", "namelength": -1},
     "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom"},
     "xaxis": _AXIS,
-    "yaxis": _AXIS,
+    "yaxis": _AXIS | {"title": {"font": _TITLE_FONT, "standoff": 8}},
 }
 
 
@@ -62,13 +63,19 @@ def line_of(group: int) -> dict[str, Any]:
 def marker_of(group: int, size: float = 7) -> dict[str, Any]:
     """Return a group's colour and symbol. When the colours start again, the symbols shift."""
     symbol = _SYMBOLS[(group + group // len(COLOURS)) % len(_SYMBOLS)]
-    return {"color": colour_of(group), "symbol": symbol, "size": size}
+    colour = colour_of(group)
+    return {
+        "color": colour,
+        "symbol": symbol,
+        "size": size,
+        "line": {"color": colour, "width": 1.3},
+    }
 
 
 def colour_bar(title: str) -> dict[str, Any]:
     """Return a slim key that lies above the plot, where it costs a phone no width."""
     return {
-        "title": {"text": title, "side": "top", "font": {"size": 12, "color": MUTED}},
+        "title": {"text": title, "side": "top", "font": _TITLE_FONT},
         "orientation": "h",
         "thickness": 8,
         "len": 0.8,

@@ -20,9 +20,8 @@ _MOST_CLASSES_BESIDE = 4
 
 
 def key_figures(result: Evaluation) -> dict[str, str]:
-    """Return the figures that put an accuracy in context, the fair one first if there is one."""
-    fair = {} if result.fair_accuracy is None else {"Fair accuracy": f"{result.fair_accuracy:.1%}"}
-    return fair | {
+    """Return the figures that put an accuracy in context."""
+    return {
         "Balanced accuracy": f"{result.balanced_accuracy:.1%}",
         **({} if result.auc is None else {"AUC": f"{result.auc:.3f}"}),
         "Commonest class alone": f"{result.baseline:.1%}",

@@ -24,6 +24,7 @@ from undula.report.pages.evidence import (
 from undula.report.pages.examples import named, ranked, typical_rows
 
 _MOST_COUNTED = 15
+_ALARMING_SHARE = 0.25
 
 
 def prediction_page(model: Classifier | Clusterer, data: Dataset) -> Page:
@@ -39,7 +40,7 @@ def _labels_page(model: Classifier, result: Assessment, data: Dataset) -> Page:
     charts = [
         Chart(
             "Labels",
-            "How many series got each label, commonest first.",
+            f"How many series got each label, for up to {_MOST_COUNTED} of the commonest.",
             bars(dict(counts.most_common(_MOST_COUNTED)), "Series", "Label given"),
         ),
         Chart(
@@ -56,7 +57,7 @@ def _labels_page(model: Classifier, result: Assessment, data: Dataset) -> Page:
     is_wrong = np.zeros(len(data), dtype=bool)
     if checked := _against_labels(result, data):
         is_wrong = checked.truth != checked.predictions
-        figures["Agree with the known labels"] = f"{checked.accuracy:.1%}"
+        figures["Match known labels"] = f"{checked.accuracy:.1%}"
         caveat = "These figures flatter the model if it was trained on any of these series."
         sections.append(replace(performance_section(checked), text=caveat))
     typical, doubtful = typical_rows(result.labels, sure, ~is_wrong), order[sure[order] < 0.9]
@@ -65,7 +66,13 @@ def _labels_page(model: Classifier, result: Assessment, data: Dataset) -> Page:
         reasons_section(model, data, typical, ranked(-sure, is_wrong), doubtful),
         fisher_section(model, replace(data, labels=result.labels), "the label given"),
     ]
-    return Page("Prediction", result.headline(), sections, (), figures, data.notes)
+    findings = []
+    if result.unfamiliar.mean() > _ALARMING_SHARE and result.unfamiliar.sum() > 2:
+        findings.append(
+            f"{result.unfamiliar.mean():.0%} of these series are unlike the training series, where "
+            "about 5% is usual. The model may not suit them."
+        )
+    return Page("Prediction", result.headline(), sections, findings, figures, data.notes)
 
 
 def _against_labels(result: Assessment, data: Dataset) -> Evaluation | None:

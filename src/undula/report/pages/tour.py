@@ -25,23 +25,27 @@ def tour_page(tour: Tour) -> Page:
         ),
         replace(
             performance_section(result),
-            text=f"{found['Classification']} For your own series: undula train DATA",
+            text=found["Classification"],
+            command="undula train DATA",
         ),
         fisher_section(model, data),
         replace(
             clusters_section(tour.clustering, data),
             title="Cluster, without the labels",
-            text=f"{found['Clustering']} For your own series: undula cluster DATA",
+            text=found["Clustering"],
+            command="undula cluster DATA",
         ),
         Section(
             "Find changes",
-            f"{found['Changes']} For your own series: undula changes DATA",
+            found["Changes"],
             [changes_chart(tour.changes)],
+            command="undula changes DATA",
         ),
         Section(
             "Find anomalies",
-            f"{found['Anomalies']} For your own series: undula anomalies DATA",
+            found["Anomalies"],
             [anomalies_chart(tour.anomalies)],
+            command="undula anomalies DATA",
         ),
     ]
     answer = (

@@ -27,14 +27,14 @@ def training_page(
         answer = f"The accuracy is unknown: {len(data):,} series are too few to hold any out."
         return Page("Classification", answer, [fisher_section(model, data)], notes=data.notes)
     findings = [finding.message for finding in result.findings]
+    answer = result.sentences()[0]
     if result.fair_accuracy is not None:
-        findings.append(result.sentences()[-1])
+        answer = f"{result.sentences()[-1]} Uncut, as in all that follows: {answer}"
     sections = [
         performance_section(result),
         held_out_reasons(model, result, data, test),
         fisher_section(model, data),
     ]
-    answer = result.sentences()[0]
     return Page("Classification", answer, sections, findings, key_figures(result), data.notes)
 
 

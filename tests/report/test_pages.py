@@ -1,0 +1,165 @@
+"""What the pages say and hold, checked without a browser."""
+
+import base64
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import undula
+from undula.detect.anomalies.result import Anomalies, Anomaly
+from undula.detect.changes.result import Changes
+from undula.io.inspection import Inspection
+from undula.report.pages.clusters import clusters_page
+from undula.report.pages.detection import anomalies_page, changes_page
+from undula.report.pages.inspection import inspection_page
+from undula.report.pages.prediction import prediction_page
+from undula.report.pages.training import held_out_reasons, training_page
+
+MOST_BYTES = 15_000_000
+SPIKE = 77.0
+
+
+def noise(*shape):
+    return np.random.default_rng(0).normal(size=shape)
+
+
+def collection(series, labels=None):
+    return undula.Dataset([np.atleast_2d(values) for values in series], labels=labels)
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(page):
+        page.write(tmp_path / "page.html")
+        return (tmp_path / "page.html").read_text(encoding="utf-8")
+
+    return write
+
+
+def heights(html):
+    """Return the y values of the lines in a page's first chart."""
+    figure = json.loads(re.search(r'application/json">(.*?)</script>', html)[1])
+    arrays = [trace["y"] for trace in figure["data"] if isinstance(trace["y"], dict)]
+    return np.concatenate([np.frombuffer(base64.b64decode(y["bdata"]), y["dtype"]) for y in arrays])
+
+
+@pytest.mark.parametrize("kind", ["inspect", "changes", "anomalies"])
+def test_a_million_dated_samples_of_many_channels_stay_small_and_keep_their_spike(kind, written):
+    values, at = noise(10, 1_000_000), 654_321
+    values[9, at] = SPIKE
+    values[9, 500_000:] += 2
+    times = np.datetime64("2024-01-01", "ns") + 1_234_567_891 * np.arange(1_000_000)
+    data = undula.Dataset([values], times=[times])
+    if kind == "inspect":
+        page = inspection_page(Inspection(data))
+    elif kind == "changes":
+        indices, kinds = np.arange(200, 1_000_000, 200), np.full(4999, "noise")
+        page = changes_page(Changes(indices, np.ones(4999), "noise", kinds, data))
+    else:
+        events = tuple(Anomaly(at, at + 1, at, 9.0, (9,)) for at in range(0, 1_000_000, 200))
+        page = anomalies_page(Anomalies(events, np.abs(values[0]), 5.0, data))
+    html = written(page)
+    assert len(html.encode()) < MOST_BYTES
+    assert SPIKE + 2 in heights(html)
+
+
+def test_ten_thousand_series_stay_small_and_keep_their_spike(written):
+    values = noise(10_000, 24)
+    values[7_777, 5] = SPIKE
+    data = collection(values, (np.arange(10_000) % 100).astype(str))
+    html = written(inspection_page(Inspection(data)))
+    assert SPIKE in heights(html)
+    model = undula.Classifier(["statistical"]).fit(data.take(range(300)))
+    clustering = undula.Clusterer(3, features=["statistical"]).fit(data).clustering_
+    others = prediction_page(model, data), clusters_page(clustering, data)
+    assert all(len(text.encode()) < MOST_BYTES for text in [html, *map(written, others)])
+
+
+def test_a_leak_comes_before_any_evidence(written):
+    series = [*noise(20, 40), *noise(20, 80)[:, ::-1]]
+    data, model = collection(series, np.repeat(["short", "long"], 20)), undula.Classifier()
+    result = undula.evaluate(model, data, n_folds=2)
+    header = written(training_page(model, result, data)).partition("</header>")[0]
+    assert "length gives the label away" in header
+    assert re.search(rf"<h1>The fair figure[^<]* {result.fair_accuracy:.1%}", header)
+
+
+def test_mistakes_are_explained_by_the_model_that_made_them():
+    data, model = collection(noise(30, 40), np.repeat(["a", "b"], 15)), undula.Classifier()
+    result = undula.evaluate(model, data, n_folds=3)
+    _, mistakes, _ = held_out_reasons(model.fit(data), result, data).charts
+    assert mistakes.figure.layout.annotations
+    for heading in mistakes.figure.layout.annotations:
+        given, truth, row = re.match(
+            r"called <b>(.)</b>, is (.) · series (\d+)", heading.text
+        ).groups()
+        assert (given, truth) == (result.predictions[int(row)], result.truth[int(row)])
+
+
+def test_a_test_class_that_training_lacked_is_drawn():
+    data, model = collection(noise(12, 40), np.repeat(["a", "b"], 6)), undula.Classifier()
+    test = collection(noise(6, 50), np.repeat(["a", "c"], 3))
+    with pytest.warns(undula.Note):
+        result = undula.evaluate(model, data, test=test)
+    matrix = training_page(result.model, result, data, test).sections[0].charts[0].figure
+    assert matrix.data[0].y == ("a", "b", "c")
+
+
+def test_many_unfamiliar_series_are_a_finding():
+    data = collection(noise(30, 60), np.repeat(["a", "b"], 15))
+    model = undula.Classifier().fit(data)
+    assert not prediction_page(model, data).findings
+    assert prediction_page(model, collection(noise(10, 60).cumsum(axis=1) + 50)).findings
+
+
+@pytest.mark.filterwarnings("ignore::undula.Note")
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.ones((4, 50)),
+        noise(4, 3),
+        1e9 + 1e-3 * noise(4, 50),
+        1e150 * noise(4, 50),
+        1e-12 * noise(4, 50),
+        np.where(noise(4, 50) > 1, np.nan, noise(4, 50)),
+    ],
+    ids=["constant", "short", "offset", "huge", "tiny", "gaps"],
+)
+def test_odd_series_get_every_page(values):
+    data = collection(values, np.array(list("aabb")))
+    model = undula.Classifier().fit(data)
+    pages = [
+        inspection_page(Inspection(data)),
+        training_page(model, None, data),
+        prediction_page(model, data),
+        prediction_page(model, replace(data.take([0]), labels=None)),
+        clusters_page(undula.Clusterer().fit(data).clustering_, data),
+    ]
+    if values.shape[1] > 3:
+        pages += [changes_page(undula.find_changes(values.T))]
+        pages += [anomalies_page(undula.find_anomalies(values.T))]
+    for page in pages:
+        charts = [chart for section in page.sections for chart in section.charts]
+        assert charts and all(chart.specification()["data"] for chart in charts)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["inspect", "train", "compare", "cluster", "changes", "anomalies", "study fisher", "predict m"],
+)
+def test_a_report_never_replaces_the_input(command, tmp_path, arguments):
+    (tmp_path / "data.csv").write_text("1\n2\n3\n")
+    outcome = command(*arguments.split(), "data.csv", "--report", "data.csv")
+    assert outcome.status == 1 and "part of the input" in outcome.errors
+    assert (tmp_path / "data.csv").read_text() == "1\n2\n3\n"
+
+
+def test_a_report_names_its_source_but_not_the_folder(command, tmp_path):
+    np.savetxt(tmp_path / "pump.txt", noise(100))
+    assert command("changes", tmp_path / "pump.txt", "--report", "page.html", "--json").json()
+    html = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "pump.txt" in html and str(tmp_path) not in html
