@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from numbers import Number
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
@@ -45,6 +46,14 @@ class Listing:
     def n_rows(self) -> int:
         """The number of rows, shown or not."""
         return len(next(iter(self.table.values()), []))
+
+    def sorted_by(self, keys: Any) -> "Listing":
+        """Return it with its rows in rising order of `keys`, and any that are None last."""
+        order = np.argsort(np.array(keys, dtype=np.float64), kind="stable")
+        columns = self.table.items()
+        return replace(
+            self, table={name: [column[row] for row in order] for name, column in columns}
+        )
 
     def rows(self) -> list[tuple[str, ...]]:
         """Return the rows that are shown, as text."""

@@ -43,7 +43,7 @@ def scatter(
 ) -> Figure:
     """Draw points in two or three dimensions, with a colour and a symbol for each group."""
     titles = [literal(axis) for axis in axes]
-    figure = style.new_figure(*titles[:2], height=400)
+    figure = style.new_figure(titles[0], titles[1], height=400)
     is_solid = len(axes) == 3
     drawn = from_each(groups.astype(str), MOST_POINTS)
     labels = groups.astype(str)[drawn]

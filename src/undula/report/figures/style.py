@@ -33,7 +33,7 @@ _AXIS = {
 }
 _THEME = {
     "font": {"family": _FONTS, "size": 12, "color": INK},
-    "margin": {"l": 48, "r": 12, "t": 28, "b": 52},
+    "margin": {"l": 48, "r": 12, "t": 28, "b": 46},
     "paper_bgcolor": "white",
     "plot_bgcolor": "white",
     "hovermode": "closest",

@@ -33,7 +33,7 @@ def embedding(x: Any, dimension: int, delay: int) -> Figure:
     """
     points = embed(x, max(dimension, 2), delay)[:MOST_POINTS, :3]
     titles = ["x[t]", f"x[t + {delay}]", f"x[t + {2 * delay}]"]
-    figure = style.new_figure(*titles[:2])
+    figure = style.new_figure(titles[0], titles[1])
     is_solid = points.shape[1] == 3
     figure.add_trace(
         {

@@ -18,9 +18,8 @@ def changes_page(result: Changes) -> Page:
 
 def anomalies_page(result: Anomalies) -> Page:
     """Report what is odd in a series."""
-    order = sorted(range(len(result)), key=lambda row: -result[row].score)
-    table = {name: [column[row] for row in order] for name, column in result.table().items()}
-    listing = Listing("Events, strongest first", table)
+    ranks = [-event.score for event in result]
+    listing = Listing("Events, strongest first", result.table()).sorted_by(ranks)
     section = Section("Events", _ZOOM, [anomalies_chart(result)], [listing])
     return Page("Anomalies", result.headline(), [section], notes=result.data.notes)
 

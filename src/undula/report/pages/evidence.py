@@ -52,9 +52,8 @@ def performance_section(result: Evaluation) -> Section:
         ),
     ]
     table = result.table()
-    order = np.argsort(np.array(table["recall"], dtype=np.float64), kind="stable")
-    table = {name: [column[row] for row in order] for name, column in table.items()}
-    return Section("How well it did", "", charts, [Listing("Classes, weakest first", table)])
+    listing = Listing("Classes, weakest first", table).sorted_by(table["recall"])
+    return Section("How well it did", "", charts, [listing])
 
 
 def reasons_section(

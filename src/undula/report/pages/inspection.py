@@ -5,7 +5,7 @@ import numpy as np
 from undula.base.arrays import Floats
 from undula.base.dataset import Dataset
 from undula.base.gaps import interpolated
-from undula.base.summary import cell_text
+from undula.base.summary import Table, cell_text
 from undula.io.inspection import Inspection
 from undula.report.figures import topology
 from undula.report.figures.modes import modes
@@ -26,7 +26,7 @@ def inspection_page(result: Inspection) -> Page:
         "Drag across a stretch to zoom in. A break in a line is a gap.",
         series(data),
     )
-    classes = {"class": list(facts["classes"]), "series": list(facts["classes"].values())}
+    classes: Table = {"class": list(facts["classes"]), "series": list(facts["classes"].values())}
     listings = [
         Listing("Classes", classes),
         Listing("The first series", result.table(_MOST_LISTED), is_open=False),

@@ -7,6 +7,7 @@ import numpy as np
 
 from undula.base.arrays import Integers
 from undula.base.dataset import Dataset
+from undula.base.summary import Table
 from undula.learn.assessment import Assessment
 from undula.learn.classifier import Classifier
 from undula.learn.clusterer import Clusterer
@@ -24,6 +25,7 @@ from undula.report.pages.evidence import (
 from undula.report.pages.examples import named, ranked, typical_rows
 
 _MOST_COUNTED = 15
+_SURE = 0.9
 _ALARMING_SHARE = 0.25
 
 
@@ -49,9 +51,8 @@ def _labels_page(model: Classifier, result: Assessment, data: Dataset) -> Page:
             confidence(result),
         ),
     ]
-    order = np.argsort(sure, kind="stable")
-    table = {name: np.asarray(column)[order] for name, column in result.table().items()}
-    sections = [Section("Labels given", "", charts, [Listing("Series, least sure first", table)])]
+    listing = Listing("Series, least sure first", result.table()).sorted_by(sure)
+    sections = [Section("Labels given", "", charts, [listing])]
     figures = {"Classes given": f"{len(counts):,} of {len(result.classes):,}"}
     figures["Unfamiliar"] = f"{result.unfamiliar.mean():.1%}"
     is_wrong = np.zeros(len(data), dtype=bool)
@@ -60,7 +61,7 @@ def _labels_page(model: Classifier, result: Assessment, data: Dataset) -> Page:
         figures["Match known labels"] = f"{checked.accuracy:.1%}"
         caveat = "These figures flatter the model if it was trained on any of these series."
         sections.append(replace(performance_section(checked), text=caveat))
-    typical, doubtful = typical_rows(result.labels, sure, ~is_wrong), order[sure[order] < 0.9]
+    typical, doubtful = typical_rows(result.labels, sure, ~is_wrong), ranked(sure, sure < _SURE)
     data = named(data)
     sections += [
         reasons_section(model, data, typical, ranked(-sure, is_wrong), doubtful),
@@ -102,7 +103,7 @@ def _placement_page(placed: Integers, data: Dataset) -> Page:
         Chart("Sizes", "How many series fell in each.", bars(sizes, "Series", "Cluster")),
         Chart("Members", "The first series of each.", series(replace(data, labels=labels))),
     ]
-    table = {"series": data.names or np.arange(len(data)), "cluster": placed}
+    table: Table = {"series": data.names or np.arange(len(data)), "cluster": placed}
     section = Section("The clusters", "", charts, [Listing("Each series' cluster", table)])
     answer = f"Placed {len(data):,} series in {len(sizes):,} of the model's clusters."
     return Page("Prediction", answer, [section], notes=data.notes)
