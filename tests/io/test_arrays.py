@@ -35,3 +35,10 @@ def test_a_ts_file_may_be_ragged_stamped_and_gapped(tmp_path):
     data = undula.read(tmp_path / "a.ts")
     np.testing.assert_equal(data.series, [[[1, np.nan, 3]], [[4]]])
     assert data.labels.tolist() == ["Up", "Down"]
+
+
+def test_unnamed_channels_are_chosen_by_position(tmp_path):
+    (tmp_path / "a.ts").write_text("@data\n1,2:3,4:5,6\n")
+    assert undula.read(tmp_path / "a.ts", columns=[3, 1]).series[0].tolist() == [[5, 6], [1, 2]]
+    with pytest.raises(undula.InputError, match="from 1 to 3"):
+        undula.read(tmp_path / "a.ts", columns="x")

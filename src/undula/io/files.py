@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.io.arrays import ARRAY_SUFFIXES, read_array
-from undula.io.options import Options
+from undula.io.options import Options, several
 from undula.io.sound import SOUND_SUFFIXES, read_sound
 from undula.io.tables.layout import read_table
 from undula.io.tables.load import load_table, read_text
@@ -27,14 +28,26 @@ def read_file(path: Path, options: Options, whole: bool) -> Dataset:
         if suffix in _PACKED_SUFFIXES:
             raise InputError("This is an archive: unpack it first.")
         if suffix in SOUND_SUFFIXES:
-            return read_sound(path)
+            return _chosen_channels(read_sound(path), options)
         if suffix in ARRAY_SUFFIXES:
             return read_array(path, options, whole)
         if suffix == ".ts":
-            return read_ts(read_text(path))
+            return _chosen_channels(read_ts(read_text(path)), options)
         table = load_table(path, options)
         is_ucr = len(table.columns) > 2 and bool(_UCR_NAME.fullmatch(path.name))
         return read_table(table, options, whole, is_ucr)
+
+
+def _chosen_channels(data: Dataset, options: Options) -> Dataset:
+    """Apply --columns to a format whose channels have positions and no names."""
+    if options.columns is None:
+        return data
+    positions = {str(at + 1): at for at in range(min(map(len, data.series)))}
+    wanted = several(options.columns)
+    if not wanted or not set(wanted) <= positions.keys():
+        raise InputError(f"--columns takes positions of channels here, from 1 to {len(positions)}.")
+    chosen = [positions[name] for name in wanted]
+    return replace(data, series=[values[chosen] for values in data.series])
 
 
 @contextmanager

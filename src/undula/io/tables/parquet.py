@@ -15,16 +15,24 @@ _WHOLE = re.compile(r"U?(TINY|SMALL|BIG)INT|U?INTEGER")
 _NUMBER = re.compile(rf"({_WHOLE.pattern}|FLOAT|DOUBLE|U?HUGEINT|DECIMAL\(.*\))((\[\d*\])*)")
 
 
-def parquet_columns(path: Path) -> tuple[list[str], list[Array]]:
-    """Return the names and the columns: numbers, time stamps, text, or an array in each cell."""
+def parquet_size(path: Path) -> tuple[int, int]:
+    """Count the rows and the values, without reading them."""
     file = path_literal(path)
     with refusing_damage("Parquet file"), database() as connection:
         [(rows, values)] = connection.execute(
             f"SELECT (SELECT num_rows FROM parquet_file_metadata({file})), "
             f"(SELECT coalesce(sum(num_values), 0) FROM parquet_metadata({file}))"
         ).fetchall()
-        check_limit(rows, MAX_ROWS, "rows")
-        check_limit(values, MAX_VALUES, "values")
+    return rows, values
+
+
+def parquet_columns(path: Path) -> tuple[list[str], list[Array]]:
+    """Return the names and the columns: numbers, time stamps, text, or an array in each cell."""
+    rows, values = parquet_size(path)
+    check_limit(rows, MAX_ROWS, "rows")
+    check_limit(values, MAX_VALUES, "values")
+    file = path_literal(path)
+    with refusing_damage("Parquet file"), database() as connection:
         source = connection.sql(f"FROM read_parquet({file}, hive_partitioning = false)")
         check_limit(len(source.columns), MAX_COLUMNS, "columns")
         types = [str(kind) for kind in source.types]
