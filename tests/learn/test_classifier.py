@@ -94,6 +94,11 @@ def test_a_transposed_table_is_refused_but_a_list_is_not():
     assert len(model.predict(list(X.T))) == 100
 
 
+@pytest.mark.parametrize("length", [50, 1000])
+def test_series_of_a_length_that_training_never_saw(model, length):
+    assert model.score(*processes(100, length, seed=2)) > 0.9
+
+
 def test_a_few_easy_cases_do_not_give_certainty():
     X, y = processes(6, memory=0.99)
     assert Classifier().fit(X, y).predict_proba(X).max() < 0.97

@@ -11,7 +11,7 @@ def sublevel(x):
     return bars[bars[:, 1] > bars[:, 0]]
 
 
-def summaries(x, levels):
+def summaries(x, levels, weight):
     births, deaths = sublevel(x).T
     lifetimes, midpoints = deaths - births, (births + deaths) / 2
     if not len(lifetimes):
@@ -21,16 +21,16 @@ def summaries(x, levels):
     longest = np.column_stack([lifetimes, births, deaths])[np.argsort(-lifetimes)[:5]]
     return np.hstack(
         [
-            np.log1p([len(lifetimes), lifetimes.sum()]),
-            2 * np.log(np.sqrt(shares).sum()),
-            np.linalg.norm(lifetimes),
+            np.log1p([weight * len(lifetimes), weight * lifetimes.sum()]),
+            2 * np.log(np.sqrt(shares).sum()) + np.log(weight),
+            np.linalg.norm(lifetimes) * np.sqrt(weight),
             np.sqrt(lifetimes).mean() ** 2,
             shares @ births,
             shares @ deaths,
             np.sqrt(shares @ (midpoints - shares @ midpoints) ** 2),
-            np.sqrt((tents > 0).sum(axis=1)),
-            np.sqrt(tents.sum(axis=1)),
-            np.sqrt([np.minimum(lifetimes / 2.0**power, 1).sum() for power in range(-5, 2)]),
+            np.sqrt(weight * (tents > 0).sum(axis=1)),
+            np.sqrt(weight * tents.sum(axis=1)),
+            np.sqrt(weight * np.minimum(lifetimes / 2.0 ** np.c_[-5:2], 1).sum(axis=1)),
             np.pad(longest.ravel(), (0, 15 - longest.size)),
         ]
     )

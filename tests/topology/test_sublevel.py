@@ -35,12 +35,14 @@ def test_summaries_match_their_definitions():
     rng = np.random.default_rng(0)
     series = [rng.normal(size=length).astype(np.float32) for length in (700, 1, 2, 5, 193, 40)]
     bounds = np.cumsum([0, *map(len, series)])
-    found = peak_summaries(np.concatenate(series), bounds, 2.0, LEVELS)
+    found = peak_summaries(np.concatenate(series), bounds, 2.0, LEVELS, 100.0)
     for x, (valleys, peaks) in zip(series, found, strict=True):
-        x = x.astype(float) / 2
-        assert valleys == pytest.approx(oracle.summaries(x, LEVELS + LEAST_LIFETIME), abs=2e-3)
+        x, weight = x.astype(float) / 2, 100 / len(x)
+        assert valleys == pytest.approx(
+            oracle.summaries(x, LEVELS + LEAST_LIFETIME, weight), abs=2e-3
+        )
         mirrored = LEAST_LIFETIME - LEVELS[::-1]
-        assert peaks == pytest.approx(oracle.summaries(-x, mirrored), abs=2e-3)
+        assert peaks == pytest.approx(oracle.summaries(-x, mirrored, weight), abs=2e-3)
 
 
 def test_the_longest_bar_points_at_its_extrema():

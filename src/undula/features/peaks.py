@@ -26,7 +26,7 @@ class PeakFeatures(SeriesTransformer):
     Each channel is smoothed over 1, 2, 4, ... 32 samples, as far as a sixth of the median training
     length allows. The result and its slope each give a persistence diagram of valleys and one of
     peaks, and each diagram gives 50 features. Past 12 channels, fewer widths are used. Counts and
-    totals grow with a series' length. A constant series gives zeros.
+    totals are rates, for each median training length. A constant series gives zeros.
 
     Parameters
     ----------
@@ -60,13 +60,14 @@ class PeakFeatures(SeriesTransformer):
         """Refuse a loaded state that would take the kernels out of bounds."""
         shape = (2 * len(self.widths_), self.n_channels_)
         require(all(type(width) is int and width in _WIDTHS for width in self.widths_), "a width")
+        require(self.length_ >= 1, "the usual length")
         require(self.scales_.shape == shape and self.scales_.min() > 0, "the scales")
         require(self.compressor_.medians.shape == shape[1:], "the channel count")
         require(self.levels_.shape == (*shape, LEVELS), "the levels")
 
     def _learn(self, data: Dataset) -> None:
-        length = np.median(data.lengths)
-        widths = [width for width in _WIDTHS if width == 1 or 6 * width <= length]
+        self.length_ = float(np.median(data.lengths))
+        widths = [width for width in _WIDTHS if width == 1 or 6 * width <= self.length_]
         skip = -(-len(widths) * data.n_channels // _MOST_SCALES_OVER_CHANNELS)
         self.widths_ = widths[::skip]
         sample = spread_sample(data.series, _TRAINING_SAMPLES)
@@ -99,7 +100,9 @@ class PeakFeatures(SeriesTransformer):
             for index, signal in enumerate(self.signals(packed)):
                 for channel, values in enumerate(signal.values):
                     scale, levels = self.scales_[index, channel], self.levels_[index, channel]
-                    summaries = peak_summaries(values, signal.bounds, float(scale), levels)
+                    summaries = peak_summaries(
+                        values, signal.bounds, float(scale), levels, self.length_
+                    )
                     features[batch, channel, index] = summaries
 
         parallel_map(describe, batches(data.series, self.n_jobs), self.n_jobs, "Features: peaks")

@@ -176,7 +176,7 @@ class Classifier(ClassifierMixin, SeriesEstimator):
         if is_transposed and max(count, length) > _TRANSPOSED_RATIO * min(count, length):
             raise InputError(
                 f"The input is {length:,} x {count:,} and the training set was {count:,} x "
-                f"{length:,}, so it looks transposed. If each row is a series, pass the rows as a list."
+                f"{length:,}, so it looks transposed. If it is not, pass its rows as a list."
             )
         return data
 

@@ -50,17 +50,22 @@ class _Bars(NamedTuple):
     sums: Singles
 
 
-def peak_summaries(values: Singles, bounds: Integers, scale: float, levels: Singles) -> Singles:
+def peak_summaries(
+    values: Singles, bounds: Integers, scale: float, levels: Singles, usual_length: float
+) -> Singles:
     """Summarise the sublevel diagrams of `values / scale` and of its negative.
 
     The series lie end to end, between `bounds`. `levels` holds `LEVELS` heights, in rising order.
-    The result is series x 2 x `SUMMARY_NAMES`.
+    Sums over bars are rates, for each `usual_length` samples. The result is series x 2 x
+    `SUMMARY_NAMES`.
     """
     pairing = Pairing.for_length(int(np.diff(bounds).max()))
     room = len(pairing.lows) + TILE
     bars = _Bars(aligned_zeros(room), aligned_zeros(room), aligned_zeros(BARS * FOLDED))
     summaries = np.zeros((len(bounds) - 1, 2, len(SUMMARY_NAMES)), dtype=np.float32)
-    _summarise(values, bounds, 1 / scale, _both_sides(levels), pairing, bars, summaries)
+    _summarise(
+        values, bounds, 1 / scale, _both_sides(levels), usual_length, pairing, bars, summaries
+    )
     return summaries
 
 
@@ -98,6 +103,7 @@ def _summarise(
     bounds: Integers,
     gain: float,
     levels: Singles,
+    usual_length: float,
     pairing: Pairing,
     bars: _Bars,
     summaries: Singles,
@@ -112,7 +118,7 @@ def _summarise(
             if count:
                 _keep_longest(bars, count, summaries[series, side])
                 _add_up(bars, count, levels[side])
-                _finish(bars.sums, count, summaries[series, side])
+                _finish(bars.sums, count, usual_length / len(signal), summaries[series, side])
 
 
 @step
@@ -173,19 +179,20 @@ def _add_up(bars: _Bars, count: int, levels: Singles) -> None:
 
 
 @step
-def _finish(sums: Singles, count: int, summary: Singles) -> None:
+def _finish(sums: Singles, count: int, weight: float, summary: Singles) -> None:
+    """Turn the sums into summaries, with each bar counting as `weight` bars."""
     total, roots = take_folded(sums, 0), take_folded(sums, 1)
     squares, births = take_folded(sums, 2), take_folded(sums, 3)
     midpoint = take_folded(sums, 4) / total
     spread = take_folded(sums, 5) / total - midpoint * midpoint
-    summary[0] = math.log(1.0 + count)
-    summary[1] = math.log(1.0 + total)
+    summary[0] = math.log(1.0 + weight * count)
+    summary[1] = math.log(1.0 + weight * total)
     # Renyi's entropy of order 1/2 needs no logarithm for each bar, as Shannon's would.
-    summary[2] = math.log(roots * roots / total)
-    summary[3] = math.sqrt(squares)
+    summary[2] = math.log(weight * roots * roots / total)
+    summary[3] = math.sqrt(weight * squares)
     summary[4] = (roots / count) * (roots / count)
     summary[5] = births / total
     summary[6] = (births + squares) / total
     summary[7] = math.sqrt(max(spread, np.float32(0)))
     for index in range(BETTI, BARS):
-        summary[index] = math.sqrt(take_folded(sums, index))
+        summary[index] = math.sqrt(weight * take_folded(sums, index))
