@@ -8,7 +8,7 @@ from undula.detect.stream.scores import threshold_for
 from undula.detect.stream.watch import watch
 
 LEAST_REFERENCE = 100
-_PASSES = 3
+_PASSES = 2
 _HEADROOM = 17  # A score is no chance if white noise reaches it in just one of so many references.
 # What happened once may recur at half or twice the length, so such tests share their peaks.
 _ALIKE = np.equal.outer(FEATURES, FEATURES) & (abs(np.log2(WIDTHS[:, None] / WIDTHS)) <= 1)
@@ -17,8 +17,8 @@ _ALIKE = np.equal.outer(FEATURES, FEATURES) & (abs(np.log2(WIDTHS[:, None] / WID
 def calibrate(channel: Array, values: Floats, max_order: int) -> None:
     """Set the least allowances of one channel, an array of one record, from its tests' peaks.
 
-    It is left as if it had just watched `values`, up to time -1. Each pass goes further than the
-    last before a restart cuts an excursion short.
+    It is left as if it had just watched `values`, up to time -1. A restart cuts an excursion short;
+    the second pass, with wider allowances, sees more of it.
     """
     rows = np.ascontiguousarray(values[:, None])
     known = np.flatnonzero(~np.isnan(values))
