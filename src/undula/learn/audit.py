@@ -101,6 +101,10 @@ def _judge(kind: str, clue: Array, data: Dataset) -> Finding | None:
     if np.ptp(clue) == 0:
         return None
     _, codes = class_codes(data)
+    # Series without the trait all get one answer, so a rare trait cannot score enough.
+    shares = np.bincount(codes, clue != 0) / np.bincount(codes)
+    if 1 + shares.sum() - shares.min() <= (len(shares) + 1) / 2 and np.bincount(codes).min() > 1:
+        return None
     hits, trials = _held_out_hits(clue, codes, independent_units(data))
     if len(trials) < 2:
         return None
