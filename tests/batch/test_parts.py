@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import soundfile
 
 VALUES = np.random.default_rng(0).standard_normal((70, 24)).round(4)
 LABELS = np.array(["up", "down"])[np.arange(70) % 2]
@@ -153,3 +154,12 @@ def test_a_folder_in_use_is_never_written_to(command, tmp_path, output):
     before = sorted(tmp_path.rglob("*"))
     assert command("features", "parts", "-o", output).status == 1
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_sounds_whose_rates_differ_between_parts_are_refused(command, tmp_path):
+    (tmp_path / "sounds").mkdir()
+    for rate in (8000, 16000):
+        soundfile.write(tmp_path / f"sounds/{rate}.wav", VALUES.ravel() / 9, rate)
+    outcome = command("features", "sounds", "-o", "out.csv", "--part-size", 0.001, *STATISTICS)
+    assert "sample rate" in outcome.errors
+    assert not (tmp_path / "out.csv").exists()

@@ -154,16 +154,17 @@ def _check_places(source: Path, output: Path, work: Path, is_joined: bool) -> No
 
 def _run(tasks: list[Task], scheduler: str | None, n_jobs: int) -> tuple[Progress, bool]:
     """Run the tasks, and tell also whether a folder's parts have names of series in common."""
-    hashes, headers, n_computed = [], set(), 0
+    hashes, forms, n_computed = [], set(), 0
     with observer().task("Parts", len(tasks)) as advance:
         for done in run_tasks(tasks, scheduler, n_jobs):
             hashes.append(np.array(done.name_hashes))
-            headers.add(done.header_hash)
+            forms.add(done.form_hash)
             n_computed += done.was_computed
             advance(1)
-    if len(headers) > 1:
+    if len(forms) > 1:
         raise InputError(
-            "Some parts have labels or groups and others do not. See --label, --group."
+            "The parts are not alike: only some have labels or groups (--label none, --group "
+            "none), or their sounds differ in sample rate."
         )
     every = np.concatenate(hashes)
     repeats = (

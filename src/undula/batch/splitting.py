@@ -15,6 +15,7 @@ from undula.io.database import database, literal, path_literal
 from undula.io.options import Options
 from undula.io.read import read_input
 from undula.io.table_output import next_record
+from undula.io.tables.parquet import parquet_size
 
 # The reader needs a fair number of rows to tell labels and ids from values.
 _LEAST_ROWS = 16
@@ -88,13 +89,8 @@ def _split(table: "_Parquet | _Text", options: Options, part_bytes: int, scratch
 class _Parquet:
     def __init__(self, path: Path) -> None:
         self.path = path
-        file = path_literal(path)
-        with refusing_damage("Parquet file"), database() as connection:
-            [(self.n_rows, values)] = connection.execute(
-                f"SELECT (SELECT num_rows FROM parquet_file_metadata({file})), "
-                f"(SELECT coalesce(sum(num_values), 0) FROM parquet_metadata({file}))"
-            ).fetchall()
-        self.size: int = values * _BYTES_PER_VALUE
+        self.n_rows, values = parquet_size(path)
+        self.size = values * _BYTES_PER_VALUE
 
     def write_head(self, head: Path) -> None:
         self._copy(0, self._rows_in(_HEAD_BYTES), head)

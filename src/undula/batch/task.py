@@ -15,14 +15,15 @@ from undula.batch.parts import Part
 from undula.batch.tables import Tabulate
 from undula.io.model_file import load
 from undula.io.output import atomic_output
+from undula.io.sound import SOUND_SUFFIXES
 from undula.io.table_output import write_table
 
 
 class Done(NamedTuple):
-    """A finished part: hashes of its series' names and of its header, and if it was computed."""
+    """A finished part: hashes of its series' names and of its form, and if it was computed."""
 
     name_hashes: list[int]
-    header_hash: int
+    form_hash: int
     was_computed: bool
 
 
@@ -74,7 +75,10 @@ class Task:
             file = self.part.files[0].relative_to(self.part.source).as_posix()
             table["series"] = [f"{file}/{name}" for name in names]
         write_table(table, self.output)
-        return list(map(_short_hash, names)), _short_hash(list(table))
+        # Sounds are brought to one rate within a part, and nothing does that between parts.
+        is_sound = self.part.files[0].suffix.lower() in SOUND_SUFFIXES
+        spacing = data.times[0][:2].tolist() if is_sound and data.times else None
+        return list(map(_short_hash, names)), _short_hash((list(table), spacing))
 
     def _digest_of_inputs(self) -> str:
         part = self.part
