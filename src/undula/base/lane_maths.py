@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 
 from undula.base.arrays import Singles
-from undula.base.lanes import LanesType, _address, _as_lanes, instruction
+from undula.base.lanes import LanesType, address_of, as_lanes, instruction
 
 TILE = 64
 FOLDED = 16  # The partial sums that `add_folded` keeps: one cache line.
@@ -46,21 +46,10 @@ def multiply_add(_: Any, lanes: Any, factor: Any, term: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         operands = zip(values, signature.args, strict=True)
-        spread = [_as_lanes(context, builder, value, kind, lanes) for value, kind in operands]
+        spread = [as_lanes(context, builder, value, kind, lanes) for value, kind in operands]
         return _call(builder, "fmuladd", *spread)
 
     return lanes(lanes, factor, term), emit
-
-
-@instruction
-def smaller(_: Any, first: Any, second: Any) -> Any:
-    """Take the smaller value in each lane; `second` may be a number."""
-
-    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        other = _as_lanes(context, builder, values[1], second, first)
-        return builder.select(builder.fcmp_ordered("<", values[0], other), values[0], other)
-
-    return first(first, second), emit
 
 
 @instruction
@@ -108,7 +97,7 @@ def add_folded(_: Any, sums: Any, row: Any, lanes: Any, factor: Any) -> Any:
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
         address = _row(context, builder, sums, *values[:2])
-        factors = values[2], _as_lanes(context, builder, values[3], factor, lanes)
+        factors = values[2], as_lanes(context, builder, values[3], factor, lanes)
         partial = builder.load(address, align=1)
         for start in range(0, lanes.width, FOLDED):
             parts = (_part(builder, vector, start, FOLDED) for vector in factors)
@@ -147,4 +136,4 @@ def _part(builder: Any, vector: Any, start: int, count: int) -> Any:
 
 def _row(context: Any, builder: Any, sums: Any, value: Any, row: Any) -> Any:
     start = builder.mul(row, row.type(FOLDED))
-    return _address(context, builder, sums, _PARTIAL_SUMS, value, start)
+    return address_of(context, builder, sums, _PARTIAL_SUMS, value, start)

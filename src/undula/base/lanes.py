@@ -56,7 +56,7 @@ def load(_: Any, array: Any, start: Any, width: Any) -> Any:
     lanes = LanesType(array.dtype, width.literal_value)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, lanes, *values[:2]), align=1)
+        return builder.load(address_of(context, builder, array, lanes, *values[:2]), align=1)
 
     return lanes(array, types.intp, width), emit
 
@@ -68,7 +68,7 @@ def store(_: Any, array: Any, start: Any, lanes: Any) -> Any:
         return None
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, lanes, *values[:2]), align=1)
+        builder.store(values[2], address_of(context, builder, array, lanes, *values[:2]), align=1)
 
     return types.none(array, types.intp, lanes), emit
 
@@ -81,7 +81,7 @@ def filled(_: Any, value: Any, width: Any) -> Any:
     lanes = LanesType(types.unliteral(value), width.literal_value)
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return _as_lanes(context, builder, values[0], lanes.dtype, lanes)
+        return as_lanes(context, builder, values[0], lanes.dtype, lanes)
 
     return lanes(lanes.dtype, width), emit
 
@@ -94,7 +94,7 @@ def where(_: Any, bits: Any, chosen: Any, otherwise: Any) -> Any:
         flags = builder.trunc(values[0], ir.IntType(chosen.width))
         flags = builder.bitcast(flags, ir.VectorType(ir.IntType(1), chosen.width))
         return builder.select(
-            flags, values[1], _as_lanes(context, builder, values[2], otherwise, chosen)
+            flags, values[1], as_lanes(context, builder, values[2], otherwise, chosen)
         )
 
     return chosen(types.int64, chosen, otherwise), emit
@@ -103,10 +103,19 @@ def where(_: Any, bits: Any, chosen: Any, otherwise: Any) -> Any:
 @instruction
 def larger(_: Any, first: Any, second: Any) -> Any:
     """Take the larger float in each lane; `second` may be a number."""
+    return _winner(">", first, second)
 
+
+@instruction
+def smaller(_: Any, first: Any, second: Any) -> Any:
+    """Take the smaller float in each lane; `second` may be a number."""
+    return _winner("<", first, second)
+
+
+def _winner(symbol: str, first: Any, second: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        other = _as_lanes(context, builder, values[1], second, first)
-        return builder.select(builder.fcmp_ordered(">", values[0], other), values[0], other)
+        other = as_lanes(context, builder, values[1], second, first)
+        return builder.select(builder.fcmp_ordered(symbol, values[0], other), values[0], other)
 
     return first(first, second), emit
 
@@ -159,12 +168,13 @@ def _folded(builder: Any, rest: Any, combine: Callable[[Any, Any], Any]) -> Any:
     return builder.extract_element(rest, _INDEX(0))
 
 
-def _address(context: Any, builder: Any, array: Any, lanes: Any, value: Any, start: Any) -> Any:
+def address_of(context: Any, builder: Any, array: Any, lanes: Any, value: Any, start: Any) -> Any:
+    """Emit a pointer to the lanes at position `start` of an array."""
     first = builder.gep(cgutils.create_struct_proxy(array)(context, builder, value).data, [start])
     return builder.bitcast(first, context.get_value_type(lanes).as_pointer())
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: LanesType) -> Any:
+def as_lanes(context: Any, builder: Any, value: Any, kind: Any, lanes: LanesType) -> Any:
     """Pass lanes through, and copy a number into every lane."""
     if isinstance(kind, LanesType):
         return value
@@ -190,7 +200,7 @@ def _define_operator(function: Any, emit: Callable[..., Any], result: Any = None
     def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         lanes = next(kind for kind in signature.args if isinstance(kind, LanesType))
         operands = zip(values, signature.args, strict=True)
-        both = [_as_lanes(context, builder, value, kind, lanes) for value, kind in operands]
+        both = [as_lanes(context, builder, value, kind, lanes) for value, kind in operands]
         return emit(builder, isinstance(lanes.dtype, types.Float), *both)
 
     infer_global(function)(Typing)

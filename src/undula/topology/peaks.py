@@ -13,11 +13,10 @@ from undula.base.lane_maths import (
     add_folded,
     aligned_zeros,
     is_positive,
-    smaller,
     square_root,
     take_folded,
 )
-from undula.base.lanes import filled, larger, load, store
+from undula.base.lanes import filled, larger, load, smaller, store
 from undula.topology.sublevel import Pairing, bar_samples, cancel_inner_swings, pair_remaining
 
 LEVELS = 10
