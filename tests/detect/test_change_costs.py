@@ -11,7 +11,7 @@ from undula.detect.changes.gains import gain_table
 from undula.detect.changes.links import Sampling, link_views
 from undula.detect.changes.search import best_edges
 from undula.detect.changes.trend import trend_model
-from undula.detect.signal import Signal, unit_signal
+from undula.detect.signal import unit_signal
 from undula.detect.windows import block_means, shapes, spread
 
 from oracles import detection as oracle
@@ -43,9 +43,10 @@ def test_noise_cost_is_that_of_a_least_squares_autoregression(seed, start, lengt
 
 @given(seeds, st.integers(0, 100), st.integers(10, 100))
 def test_trend_cost_is_that_of_a_line_or_a_constant_through_the_known_values(seed, start, length):
-    values = np.random.default_rng(seed).normal(0, 0.1, 200).cumsum()
+    values = np.sin(np.arange(200) / 20) + np.random.default_rng(seed).normal(0, 0.05, 200)
     values[50:55] = np.nan
-    model = trend_model(Signal(np.nan_to_num(values)[None], np.isnan(values)[None]))
+    values = (values - np.nanmean(values)) / np.nanstd(values)
+    model = trend_model(unit_signal(values[None]))
     expected = oracle.line_or_constant_cost(values, start, start + length, 0.5 * np.log(195))
     assert model.cost(np.array([start]), np.array([start + length]))[0] == pytest.approx(expected)
 

@@ -114,7 +114,7 @@ def test_a_price_is_no_pattern_however_often_it_crosses_its_median():
 
 def test_a_spike_is_no_trend():
     values = np.where(np.arange(60) < 30, 0.0, 3.0) + 0.2 * noise(length=60)
-    values[12] = 9
+    values[12] = -9999
     assert find_changes(values).indices.tolist() == [30]
 
 

@@ -19,7 +19,9 @@ from undula.detect.windows import usable_starts
 
 _QUERIES_PER_WIDTH = 4
 _LEAST_WINDOWS = 24
+# The median absolute deviation alone is zero where most windows are alike.
 _DEVIATION_SHARE = 0.3
+# The series is cut into parts to find the peak that recurs, which then scores `_USUAL_PEAK`.
 _PARTS = 16
 _LONGEST_PART = 1024
 _USUAL_PEAK = 2.5

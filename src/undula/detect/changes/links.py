@@ -62,36 +62,37 @@ def link_views(signal: Signal, period: int, sampling: Sampling) -> list[Links]:
         if len(starts) < _LEAST_WINDOWS:
             continue
         means = (block_means(signal.values[number], starts, width, size) for number in present)
-        vectors = np.vstack([shapes(channel, _FLAT) for channel in means])
+        by_channel = np.array([shapes(channel, _FLAT) for channel in means])
+        vectors = by_channel.reshape(-1, len(starts))
         asked = spread(np.arange(len(starts)), sampling.windows)
         if not blur:
             found = _nearest(vectors, starts, asked, width)
         if not views:
-            blur = _blur_needed(vectors[:size], found, width)
+            blur = _blur_needed(by_channel, found, width)
         if blur:
             noise = np.random.default_rng(0).standard_normal(vectors.shape, dtype=np.float32)
-            noise *= _BLUR * math.sqrt(_shift_distance(vectors[:size], width))
+            noise *= _BLUR * math.sqrt(_shift_distance(by_channel, width))
             found = _nearest(vectors + noise, starts, asked, width)
         views.append(_links(found, starts[asked], starts, width))
     return views
 
 
-def _blur_needed(vectors: Singles, found: Neighbours, width: int) -> bool:
+def _blur_needed(by_channel: Singles, found: Neighbours, width: int) -> bool:
     """Tell whether the windows repeat almost exactly, or are those of one or two sinusoids.
 
     Such a cycle slips slowly against the sampling clock. Its windows then find their neighbours
     where the slip is the same, which passes for a change unless noise blurs it.
     """
-    usual = np.median(found.distances.min(axis=0)) / len(vectors)
-    if usual < _EXACT * _shift_distance(vectors, width):
+    usual = np.median(found.distances.min(axis=0)) / math.prod(by_channel.shape[:2])
+    if usual < _EXACT * _shift_distance(by_channel, width):
         return True
-    variances = np.linalg.eigvalsh(vectors @ vectors.T)
-    return bool(variances[-_RANK:].sum() > _SINUSOIDAL * variances.sum())
+    variances = np.linalg.eigvalsh(by_channel @ by_channel.mT)
+    return bool(variances[:, -_RANK:].sum() > _SINUSOIDAL * variances.sum())
 
 
-def _shift_distance(vectors: Singles, width: int) -> float:
+def _shift_distance(by_channel: Singles, width: int) -> float:
     """Return the squared distance, in each coordinate, that a shift by one sample makes."""
-    return float(np.mean(np.diff(vectors, axis=0) ** 2)) * (len(vectors) / width) ** 2
+    return float(np.mean(np.diff(by_channel, axis=1) ** 2)) * (by_channel.shape[1] / width) ** 2
 
 
 def _nearest(vectors: Singles, starts: Integers, asked: Integers, width: int) -> Neighbours:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from undula.base.arrays import Floats, Integers
+from undula.base.scaling import standardised
 from undula.detect.changes.scan import Model, block_length, running_sums
 from undula.detect.signal import Signal
 
@@ -38,8 +39,8 @@ def trend_model(signal: Signal) -> Model:
 def _without_spikes(values: Floats) -> Floats:
     """Replace brief excursions by the running median, which leaves steps and ramps as they are."""
     usual = median_filter(values, _SPIKE_WINDOW, mode="mirror")
-    cleaned: Floats = np.where(np.abs(values - usual) > _SPIKE_HEIGHT, usual, values)
-    return cleaned
+    # Rescaled, because a wild value may have made up nearly all of the variance.
+    return standardised(np.where(np.abs(values - usual) > _SPIKE_HEIGHT, usual, values))
 
 
 def _costs(
