@@ -92,7 +92,7 @@ def heatmap(
 ) -> Figure:
     """Draw a matrix with its first row on top, and write the values in if they fit."""
     values = np.asarray(values, dtype=np.float64)
-    height = 150 + int(np.clip(36 * len(rows), 130, 640 if len(rows) <= 60 else 380))
+    height = 150 + int(np.clip(36 * len(rows), 130, 480))
     figure = style.new_figure(literal(axes[0]), literal(axes[1]), height)
     is_signed = bool((values < 0).any())
     is_whole = bool((np.nan_to_num(values) % 1 == 0).all())
@@ -103,7 +103,7 @@ def heatmap(
         y=distinct_literals(rows, most=20),
         colorscale=style.DIVERGING if is_signed else style.PALE if fits else style.SEQUENTIAL,
         zmid=0 if is_signed else None,
-        colorbar=style.colour_bar(literal(measure[:1].upper() + measure[1:])),
+        colorbar=style.colour_bar(),
         texttemplate=("%{z:,d}" if is_whole else "%{z:.2f}") if fits else None,
         hovertemplate="%{y}, %{x}: %{z:.4~g}<extra></extra>",
         textfont={"color": style.INK},
@@ -111,6 +111,7 @@ def heatmap(
         xgap=int(fits),
         ygap=int(fits),
     )
+    style.name_colour_bar(figure, literal(measure[:1].upper() + measure[1:]))
     # Left to itself, plotly would space labels such as 1, 2 and 10 as numbers.
     figure.update_xaxes(type="category", showgrid=False, autotickangles=[0, -90])
     return figure.update_yaxes(type="category", showgrid=False, autorange="reversed")

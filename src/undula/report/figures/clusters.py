@@ -108,9 +108,10 @@ def distances(result: Clustering) -> Figure:
         zmax=high,
         colorscale=style.SEQUENTIAL,
         reversescale=True,
-        colorbar=style.colour_bar("Distance"),
+        colorbar=style.colour_bar(),
         hovertemplate="%{y}<br>%{x}<br>distance %{z:.3~g}<extra></extra>",
     )
+    style.name_colour_bar(figure, "Distance")
     clusters, starts, sizes = np.unique(result.clusters[rows], True, return_counts=True)
     for start, size in zip(starts - 0.5, sizes, strict=True):
         corners = {"x0": start, "y0": start, "x1": start + size, "y1": start + size}

@@ -48,5 +48,8 @@ def study_figure(described: Lines | Scatter | Heatmap) -> Figure:
         )
     figure = lines(described.curves, described.x_label, described.y_label)
     upright = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "layer": "below"}
-    marks = [upright | {"x0": at, "x1": at, "line": style.GUIDE} for at in described.marks]
+    marks = [
+        upright | {"x0": at, "x1": at, "line": style.GUIDE | {"color": style.RED}}
+        for at in described.marks
+    ]
     return figure.update_layout(shapes=marks)

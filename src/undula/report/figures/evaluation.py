@@ -56,7 +56,7 @@ def confusion_of(counts: Integers, classes: Array) -> Figure:
         zmax=1,
         colorbar_tickformat=".0%",
     )
-    return figure.update_layout(height=max(340, figure.layout.height))
+    return figure.update_layout(height=int(np.clip(190 + 36 * len(order), 340, 840)))
 
 
 def roc(result: Evaluation) -> Figure:

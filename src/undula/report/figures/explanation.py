@@ -61,9 +61,7 @@ def explanation(result: Explanation, X: Any) -> Figure:
             hoverinfo="skip",
         )
     ticks = {"tickvals": [-0.8, 0, 0.8], "ticktext": ["against", "neutral", "for the label"]}
-    key = (
-        style.colour_bar("") | ticks | {"len": 260, "lenmode": "pixels", "x": 1, "xanchor": "right"}
-    )
+    key = style.colour_bar() | ticks | {"len": 260, "lenmode": "pixels", "x": 1, "xanchor": "right"}
     shading = {"colorscale": style.DIVERGING, "cmin": -1, "cmax": 1, "colorbar": key}
     figure.update_layout(coloraxis=shading, height=figure.layout.height + 40)
     return figure.update_xaxes(showgrid=False).update_yaxes(showgrid=False)

@@ -60,6 +60,7 @@ def stacked(panels: Sequence[Panel], remark: str = "") -> Figure:
             y=domain[1],
             yanchor="bottom",
             showarrow=False,
+            bgcolor="rgba(255, 255, 255, 0.85)",
         )
     is_dated = times is not None and times.dtype.kind == "M"
     return figure.update_layout(

@@ -72,10 +72,11 @@ def marker_of(group: int, size: float = 7) -> dict[str, Any]:
     }
 
 
-def colour_bar(title: str) -> dict[str, Any]:
+def colour_bar() -> dict[str, Any]:
     """Return a slim key that lies above the plot, where it costs a phone no width."""
     return {
-        "title": {"text": title, "side": "top", "font": _TITLE_FONT},
+        # With any title, even the default, plotly lifts every other title out of its place.
+        "title": {"text": ""},
         "orientation": "h",
         "thickness": 8,
         "len": 0.8,
@@ -86,6 +87,12 @@ def colour_bar(title: str) -> dict[str, Any]:
         "tickangle": 0,
         "tickfont": {"size": 11, "color": MUTED},
     }
+
+
+def name_colour_bar(figure: Figure, name: str) -> None:
+    """Say what the colour bar measures, in the figure's own title."""
+    title = {"text": name, "font": _TITLE_FONT, "xref": "paper", "x": 0.5, "y": 1, "yanchor": "top"}
+    figure.update_layout(title=title | {"pad": {"t": 10}}, margin_t=60)
 
 
 def add_diagonal(figure: Figure, low: float = 0, high: float = 1) -> None:

@@ -73,7 +73,7 @@ def _pooled(trial: Trial) -> tuple[np.ndarray, np.ndarray]:
 
 def _caption(described: Lines | Scatter | Heatmap) -> str:
     if isinstance(described, Heatmap):
-        return f"Shade shows the {described.measure}. Point at a cell for its value."
+        return "Point at a cell for its row, its column and its value."
     if isinstance(described, Scatter):
         return "Drag to rotate." if len(described.axes) == 3 else "Drag a box to zoom in."
     marks = "Dashed upright lines are the true changes. " * bool(len(described.marks))
