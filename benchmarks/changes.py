@@ -65,7 +65,7 @@ def accuracy(load, options):
         covering, f1, took = np.mean(rows, axis=0)
         seconds[name] = took * len(series)
         print_row(name, covering, f1, seconds[name])
-    if "claspy" in seconds:
+    if load is tssb and "claspy" in seconds:
         print(
             f"\npattern is {seconds['claspy'] / seconds['undula pattern']:.1f} x as fast as claspy"
         )

@@ -92,7 +92,8 @@ def _blur_needed(by_channel: Singles, found: Neighbours, width: int) -> bool:
 
 def _shift_distance(by_channel: Singles, width: int) -> float:
     """Return the squared distance, in each coordinate, that a shift by one sample makes."""
-    return float(np.mean(np.diff(by_channel, axis=1) ** 2)) * (by_channel.shape[1] / width) ** 2
+    block = width / by_channel.shape[1]
+    return float(np.mean(np.diff(by_channel, axis=1) ** 2) / block**2)
 
 
 def _nearest(vectors: Singles, starts: Integers, asked: Integers, width: int) -> Neighbours:
