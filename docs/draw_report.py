@@ -11,7 +11,13 @@ from undula.report.pages.tour import tour_page
 from undula.studies.tour import take_tour
 
 WIDTH = 1040
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
 
 chromium = shutil.which("chromium") or sys.exit("There is no chromium on PATH.")
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:

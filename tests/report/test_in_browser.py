@@ -111,7 +111,7 @@ def test_labels_stay_text_in_ticks_legends_tables_and_hover_labels(report, opene
         matrix = chart_titled(page, "Confusion matrix")
         ticks = matrix.locator(".ytick text").all_text_contents()
         assert sorted(ticks) == sorted(LABELS)
-        for row, label in enumerate(ticks):
+        for row, label in enumerate(sorted(LABELS)):
             hover_label(page, matrix, row, row).to_contain_text(f"labelled {label}")
         legend = chart_titled(page, "Three Fisher scores").locator(".legendtext")
         assert sorted(legend.all_text_contents()) == sorted(LABELS)

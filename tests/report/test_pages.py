@@ -163,3 +163,10 @@ def test_a_report_names_its_source_but_not_the_folder(command, tmp_path):
     assert command("changes", tmp_path / "pump.txt", "--report", "page.html", "--json").json()
     html = (tmp_path / "page.html").read_text(encoding="utf-8")
     assert "pump.txt" in html and str(tmp_path) not in html
+
+
+def test_a_run_in_parts_refuses_a_report_before_any_work(command):
+    outcome = command(
+        "predict", "m", "data.csv", "-o", "out.csv", "--part-size", 1, "--report", "r"
+    )
+    assert outcome.status == 1 and "works in parts" in outcome.errors

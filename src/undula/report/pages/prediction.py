@@ -101,7 +101,12 @@ def _placement_page(placed: Integers, data: Dataset) -> Page:
     sizes = {f"cluster {cluster}": int(np.sum(placed == cluster)) for cluster in np.unique(placed)}
     charts = [
         Chart("Sizes", "How many series fell in each.", bars(sizes, "Series", "Cluster")),
-        Chart("Members", "The first series of each.", series(replace(data, labels=labels))),
+        Chart(
+            "Members",
+            "The first few series of each.",
+            series(replace(data, labels=labels)),
+            is_wide=True,
+        ),
     ]
     table: Table = {"series": data.names or np.arange(len(data)), "cluster": placed}
     section = Section("The clusters", "", charts, [Listing("Each series' cluster", table)])
