@@ -4,6 +4,7 @@ They are meant for tiles of `TILE` lanes. That is 4 AVX-512, 8 AVX2 or 16 NEON r
 line of a kernel holds enough independent work to hide the latency of its instructions.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,23 +12,25 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from undula.base.arrays import Singles
+from undula.base.arrays import Array
 from undula.base.lanes import LanesType, address_of, as_lanes, instruction
 
 TILE = 64
 FOLDED = 16  # The partial sums that `add_folded` keeps: one cache line.
 
+_CACHE_LINE = 64
 _PARTIAL_SUMS = LanesType(types.float32, FOLDED)
 # 2^x on [-1/2, 1/2] to 4 parts in a million, highest power first.
 _EXP2_SERIES = np.polynomial.Chebyshev.interpolate(np.exp2, 4, (-0.5, 0.5))
 _EXP2_COEFFICIENTS = _EXP2_SERIES.convert(kind=np.polynomial.Polynomial).coef[::-1].tolist()
 
 
-def aligned_zeros(count: int) -> Singles:
-    """Return float32 zeros that begin on a cache line, so that no load straddles two."""
-    spare = np.zeros(count + FOLDED, dtype=np.float32)
-    start = -spare.ctypes.data // spare.itemsize % FOLDED
-    return spare[start : start + count]
+def aligned_zeros(*shape: int, dtype: type[np.generic] = np.float32) -> Array:
+    """Return zeros that begin on a cache line, so that no load straddles two."""
+    count = math.prod(shape)
+    spare = np.zeros(count + _CACHE_LINE, dtype)
+    start = -spare.ctypes.data % _CACHE_LINE // spare.itemsize
+    return spare[start : start + count].reshape(shape)
 
 
 @instruction
@@ -125,7 +128,7 @@ def take_folded(_: Any, sums: Any, row: Any) -> Any:
 def _call(builder: Any, name: str, *vectors: Any) -> Any:
     kind = vectors[0].type
     signature = ir.FunctionType(kind, [kind] * len(vectors))
-    name = f"llvm.{name}.v{kind.count}f32"
+    name = f"llvm.{name}.v{kind.count}{kind.element.intrinsic_name}"
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), vectors)
 
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from undula.base.arrays import Floats, Integers
 from undula.base.kernel import inline_step, kernel, step
+from undula.base.lane_maths import aligned_zeros, multiply_add
 from undula.base.lanes import Lanes, filled, larger, load
 
 BLOCK = 64
@@ -36,8 +37,9 @@ def arrange(points: Floats) -> tuple[Cloud, Integers]:
     """Lay out contiguous points x axes as a `Cloud`, and say which point each of its own was."""
     size, dimension = points.shape
     n_blocks = -(-size // BLOCK)
-    blocks = np.full((n_blocks, dimension, BLOCK), np.inf)
-    boxes = np.full((-(-n_blocks // GROUP), dimension, 2, GROUP), np.inf)
+    blocks = aligned_zeros(n_blocks, dimension, BLOCK, dtype=np.float64)
+    boxes = aligned_zeros(-(-n_blocks // GROUP), dimension, 2, GROUP, dtype=np.float64)
+    blocks[-1], boxes[-1] = np.inf, np.inf
     order = np.arange(size)
     cloud = Cloud(size, blocks, boxes)
     _fill(points, order, np.empty(size), cloud)
@@ -59,7 +61,7 @@ def distances(cloud: Cloud, point: int, block: int) -> Lanes:
     for axis in range(dimension):
         others = load(cloud.blocks, (block * dimension + axis) * BLOCK, BLOCK)
         gap = others - coordinate(cloud, point, axis)
-        total += gap * gap
+        total = multiply_add(gap, gap, total)
     return total
 
 
@@ -79,8 +81,7 @@ def box_distances(cloud: Cloud, point: int, group: int) -> tuple[Lanes, Lanes]:
         here = coordinate(cloud, point, axis)
         gap = larger(larger(lows - here, here - highs), 0.0)
         span = larger(here - lows, highs - here)
-        near += gap * gap
-        far += span * span
+        near, far = multiply_add(gap, gap, near), multiply_add(span, span, far)
     return near, far
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from undula.base.arrays import Integers
 from undula.base.kernel import inline_step, step
+from undula.base.lane_maths import aligned_zeros
 from undula.base.lanes import filled, load, lowest_bit, store
 from undula.topology.cloud import BLOCK, GROUP, Cloud, box_distances, distances
 from undula.topology.vietoris_rips.edges import Edge, earlier
@@ -46,8 +47,8 @@ def empty_cocycle(cloud: Cloud, n_rows: int) -> Cocycle:
         row_of=np.full(cloud.size, INACTIVE),
         pool=np.concatenate([[0], np.arange(n_rows)]),
         rows=np.empty((n_rows, 3), np.int64),
-        balls=np.empty(shape, np.int64),
-        marks=np.zeros(shape, np.int64),
+        balls=aligned_zeros(*shape, dtype=np.int64),
+        marks=aligned_zeros(*shape, dtype=np.int64),
     )
 
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from undula.base.arrays import Floats, Integers
 from undula.base.kernel import inline_step, kernel
-from undula.topology.vietoris_rips.edges import EdgeQueue, ends, pop, queued
+from undula.topology.vietoris_rips.edges import ends
+from undula.topology.vietoris_rips.queue import EdgeQueue, pop, queued
 
 
 def split_graph(graph: EdgeQueue, n_vertices: int) -> tuple[Floats, Floats, Integers]:

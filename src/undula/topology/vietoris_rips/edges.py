@@ -1,4 +1,4 @@
-"""The order of edges, and a queue that yields them in it.
+"""The order of edges.
 
 Edges are ordered by (length, larger vertex, smaller vertex), so there are no ties. A vertex's
 *ball* at an edge is the set of vertices joined to it by earlier edges. An edge's *lune* is the
@@ -7,10 +7,7 @@ intersection of its two ends' balls: the vertices that make a triangle with it a
 
 from typing import NamedTuple
 
-import numpy as np
-
-from undula.base.arrays import Floats, Integers
-from undula.base.kernel import inline_step, step
+from undula.base.kernel import inline_step
 from undula.base.lanes import Lanes
 from undula.topology.cloud import BLOCK, first_bits
 
@@ -24,21 +21,6 @@ class Edge(NamedTuple):
 
     length: float
     pair: int
-
-
-class EdgeQueue(NamedTuple):
-    """A binary heap of edges, earliest first, whose root is entry 1."""
-
-    lengths: Floats
-    pairs: Integers
-    """Entry 0 counts the edges."""
-
-
-def empty_queue(capacity: int) -> EdgeQueue:
-    """Make a queue for up to `capacity` edges."""
-    queue = EdgeQueue(np.empty(capacity + 2), np.empty(capacity + 2, np.int64))
-    queue.lengths[0], queue.pairs[0] = -1.0, 0  # A negative length stops an edge from rising.
-    return queue
 
 
 @inline_step
@@ -64,57 +46,3 @@ def earlier(lengths: Lanes, vertex: int, block: int, edge: Edge) -> int:
         partners = 0 if vertex > high else low if vertex == high else high + (vertex < low)
         shorter |= tied & first_bits(partners - block * BLOCK)
     return shorter
-
-
-@inline_step
-def precedes(length: float, pair: int, other_length: float, other_pair: int) -> bool:
-    """Tell whether one edge comes before another, without a branch."""
-    return (length < other_length) | ((length == other_length) & (pair < other_pair))
-
-
-@inline_step
-def queued(queue: EdgeQueue) -> int:
-    """Count the edges in the queue."""
-    count: int = queue.pairs[0]
-    return count
-
-
-@inline_step
-def room(queue: EdgeQueue) -> int:
-    """Count the edges that the queue could still take."""
-    return len(queue.pairs) - 2 - queued(queue)
-
-
-@inline_step
-def push(queue: EdgeQueue, length: float, pair: int) -> None:
-    """Add an edge to a queue that has room."""
-    queue.pairs[0] += 1
-    _rise(queue, queued(queue), length, pair)
-
-
-@step
-def pop(queue: EdgeQueue) -> Edge:
-    """Take the earliest edge from a queue that is not empty."""
-    lengths, pairs = queue
-    earliest = Edge(lengths[1], pairs[1])
-    last = queued(queue)
-    pairs[0] = last - 1
-    # Sink the hole to a leaf, then raise the last edge from there: it seldom rises far, so the
-    # long loop has no branch to mispredict.
-    hole = 1
-    while 2 * hole < last:
-        left = 2 * hole
-        child = left + precedes(lengths[left + 1], pairs[left + 1], lengths[left], pairs[left])
-        lengths[hole], pairs[hole] = lengths[child], pairs[child]
-        hole = child
-    _rise(queue, hole, lengths[last], pairs[last])
-    return earliest
-
-
-@inline_step
-def _rise(queue: EdgeQueue, hole: int, length: float, pair: int) -> None:
-    lengths, pairs = queue
-    while precedes(length, pair, lengths[hole >> 1], pairs[hole >> 1]):
-        lengths[hole], pairs[hole] = lengths[hole >> 1], pairs[hole >> 1]
-        hole >>= 1
-    lengths[hole], pairs[hole] = length, pair

@@ -29,25 +29,16 @@ from undula.topology.vietoris_rips.cocycle import (
     has_marks,
     return_row,
 )
-from undula.topology.vietoris_rips.edges import (
-    LAST_PAIR,
-    Edge,
-    EdgeQueue,
-    earlier,
-    empty_queue,
-    pair_of,
-    push,
-    queued,
-    room,
-)
+from undula.topology.vietoris_rips.edges import LAST_PAIR, Edge, earlier, pair_of
+from undula.topology.vietoris_rips.queue import EdgeQueue, earliest, empty_queue, push, queued, room
 
 # The entries of `Frontier.window`.
 _HORIZON, _STEP = range(2)
 
-_FIRST_STEP = 0.25
+_FIRST_STEP = 0.5
 """As a share of the birth edge's squared length."""
-_FEWEST_EDGES, _MOST_EDGES = 8, 64
-"""How many edges one scan may queue: more as the cocycle grows, because rescans then cost more."""
+_MOST_EDGES = 48
+"""How many edges one scan may queue. That many cost about as much as to scan again."""
 
 
 class Frontier(NamedTuple):
@@ -92,7 +83,7 @@ def start_at(frontier: Frontier, birth: Edge) -> None:
 def refill(cloud: Cloud, cocycle: Cocycle, frontier: Frontier) -> bool:
     """Move the horizon on until a queued edge is within it. Return False if out of room."""
     queue, window = frontier.queue, frontier.window
-    while not queued(queue) or queue.lengths[1] > window[_HORIZON]:
+    while not queued(queue) or earliest(queue).length > window[_HORIZON]:
         since = Edge(window[_HORIZON], LAST_PAIR)
         open_window(frontier, since.length, 2 * window[_STEP])
         for place in range(cocycle.pool[0], 0, -1):
@@ -126,9 +117,12 @@ def scan(cloud: Cloud, cocycle: Cocycle, frontier: Frontier, row: int, since: Ed
             crossed ^= 1 << lane
             block = group * GROUP + lane
             lengths = distances(cloud, vertex, block)
+            within = lengths <= horizon
+            if not within:
+                continue
             ball[block] = earlier(lengths, vertex, block, since)
             # An edge to a vertex that has been scanned is in the queue already.
-            shell = (lengths <= horizon) & ~ball[block] & ~frontier.scanned[block]
+            shell = within & ~ball[block] & ~frontier.scanned[block]
             if shell:
                 store(frontier.shell_lengths, count, lengths)
                 count = _pack_shell(frontier, count, block, shell)
@@ -137,9 +131,8 @@ def scan(cloud: Cloud, cocycle: Cocycle, frontier: Frontier, row: int, since: Ed
     ball[last_block] &= first_bits(cloud.size - last_block * BLOCK)
     cocycle.rows[row, FIRST_GROUP], cocycle.rows[row, END_GROUP] = first_group, end_group
 
-    allowed = min(_FEWEST_EDGES + cocycle.pool[0], _MOST_EDGES)
-    if count > allowed:
-        horizon = _draw_horizon_in(frontier, count, allowed, since.length)
+    if count > _MOST_EDGES:
+        horizon = _draw_horizon_in(frontier, count, since.length)
     if count > room(frontier.queue):
         return False
     for index in range(count):
@@ -163,13 +156,13 @@ def _pack_shell(frontier: Frontier, count: int, block: int, shell: int) -> int:
 
 
 @inline_step
-def _draw_horizon_in(frontier: Frontier, count: int, allowed: int, length: float) -> float:
+def _draw_horizon_in(frontier: Frontier, count: int, length: float) -> float:
     """Lower the horizon to keep about half the allowed edges of the shell, and at least one."""
     shortest, longest = np.inf, 0.0
     for index in range(count):
         shortest = min(shortest, frontier.shell_lengths[index])
         longest = max(longest, frontier.shell_lengths[index])
-    horizon = shortest + (longest - shortest) * (allowed / (2 * count))
+    horizon = shortest + (longest - shortest) * (_MOST_EDGES / (2 * count))
     frontier.window[_HORIZON] = horizon
     frontier.window[_STEP] = max(horizon - length, frontier.window[_STEP] / 4) / 2
     return horizon

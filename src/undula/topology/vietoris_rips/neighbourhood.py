@@ -25,15 +25,8 @@ from undula.topology.cloud import (
     distances,
     first_bits,
 )
-from undula.topology.vietoris_rips.edges import (
-    Edge,
-    EdgeQueue,
-    earlier,
-    empty_queue,
-    pair_of,
-    push,
-    room,
-)
+from undula.topology.vietoris_rips.edges import Edge, earlier, pair_of
+from undula.topology.vietoris_rips.queue import EdgeQueue, empty_queue, push, room
 
 # A box is struck out only by a margin far above rounding error; within it, points decide.
 _MARGIN = 1 - 2.0**-40

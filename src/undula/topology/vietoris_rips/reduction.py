@@ -23,7 +23,7 @@ from undula.topology.vietoris_rips.cocycle import (
     lend_row,
     reaches_marks,
 )
-from undula.topology.vietoris_rips.edges import Edge, ends, pop
+from undula.topology.vietoris_rips.edges import Edge, ends
 from undula.topology.vietoris_rips.frontier import Frontier, empty_frontier, refill, scan, start_at
 from undula.topology.vietoris_rips.ledger import (
     NO_LOOP,
@@ -35,6 +35,7 @@ from undula.topology.vietoris_rips.ledger import (
     empty_ledger,
     owner,
 )
+from undula.topology.vietoris_rips.queue import pop
 
 _FIRST_WORDS = 2**21
 """The words of bit sets to start with: enough for every vertex of 11,000."""
