@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint benchmark
 
 demo: .venv/.package
 	$(BIN)/undula demo
@@ -16,6 +16,9 @@ lint: .venv/.tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+benchmark: .venv-benchmarks/.peers
+	.venv-benchmarks/bin/python benchmarks/rips.py workload
+
 .venv/.package: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
@@ -23,4 +26,9 @@ lint: .venv/.tools
 
 .venv/.tools: .venv/.package
 	$(BIN)/pip install --quiet --editable ".[test,lint]"
+	touch $@
+
+.venv-benchmarks/.peers: pyproject.toml benchmarks/requirements.txt
+	$(PYTHON) -m venv .venv-benchmarks
+	.venv-benchmarks/bin/pip install --quiet --editable . --requirement benchmarks/requirements.txt
 	touch $@
