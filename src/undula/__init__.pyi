@@ -21,13 +21,13 @@ from .detect.anomalies.find import find_anomalies as find_anomalies
 from .features.fisher_scores import FisherScores as FisherScores
 from .features.fisher_vectors import FisherVectors as FisherVectors
 from .features.peaks import PeakFeatures as PeakFeatures
-from .learn.classifier import Classifier as Classifier
+from .learn.classification.classifier import Classifier as Classifier
 from .features.diagram_curves import BettiFeatures as BettiFeatures
 from .features.diagram_curves import LandscapeFeatures as LandscapeFeatures
 from .features.diagram_image import PersistenceImageFeatures as PersistenceImageFeatures
-from .learn.compare import compare as compare
-from .learn.evaluate import evaluate as evaluate
+from .learn.comparison.compare import compare as compare
+from .learn.evaluation.evaluate import evaluate as evaluate
 from .io.long_frame import from_long as from_long
-from .learn.clusterer import Clusterer as Clusterer
+from .learn.clustering.clusterer import Clusterer as Clusterer
 from .detect.stream.alarm import Alarm as Alarm
 from .detect.stream.monitor import Monitor as Monitor

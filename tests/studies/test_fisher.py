@@ -8,8 +8,8 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from undula import FisherScores, InputError
 from undula.base.convert import as_collection
 from undula.base.transforms import transformed
-from undula.learn.folds import make_folds
-from undula.learn.tails import cut_to
+from undula.learn.validation.folds import make_folds
+from undula.learn.validation.tails import cut_to
 from undula.studies.fisher import study_fisher
 from undula.studies.fisher.companies import companies
 from undula.studies.fisher.validation import validate

@@ -13,10 +13,10 @@ from undula.base.errors import InputError
 from undula.base.summary import Table
 from undula.features.transformer import SeriesTransformer
 from undula.io.model_file import load
-from undula.learn.classifier import Classifier
-from undula.learn.clusterer import Clusterer
+from undula.learn.classification.classifier import Classifier
+from undula.learn.clustering.clusterer import Clusterer
 from undula.learn.feature_set import FeatureSet
-from undula.learn.tails import trim_flat_tails
+from undula.learn.validation.tails import trim_flat_tails
 
 Tabulate = Callable[[Any, Dataset, int], Table]
 """Turns a model, series and a number of threads into columns, of which the first is "series"."""

@@ -11,8 +11,8 @@ from undula.cli.terminal import records, say, show, show_json
 from undula.io.model_file import save
 from undula.io.output import check_outputs
 from undula.io.table_output import check_table_name, write_table
-from undula.learn.clusterer import Clusterer
-from undula.learn.diagram_space import Distance
+from undula.learn.clustering.clusterer import Clusterer
+from undula.learn.clustering.diagram_space import Distance
 
 
 def cluster(

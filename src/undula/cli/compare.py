@@ -7,8 +7,8 @@ from undula.cli.options import Features, Jobs, Json, Report, Seed, Transform, li
 from undula.cli.reading import Reading
 from undula.cli.terminal import records, say, show_json, show_table
 from undula.io.output import check_outputs
-from undula.learn.compare import compare as cross_validate
-from undula.learn.comparison import grid
+from undula.learn.comparison.compare import compare as cross_validate
+from undula.learn.comparison.result import grid
 
 
 def compare(

@@ -17,7 +17,7 @@ from undula.features.transformer import SeriesTransformer
 from undula.io.model_file import load, save
 from undula.io.output import check_outputs
 from undula.io.table_output import write_table
-from undula.learn.classifier import Classifier
+from undula.learn.classification.classifier import Classifier
 from undula.learn.feature_set import FeatureSet
 
 # These learn nothing, so the tables of any two files can be compared.

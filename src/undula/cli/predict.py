@@ -13,8 +13,8 @@ from undula.cli.scaling_out import ScalingOut, show_progress
 from undula.cli.terminal import records, say, show_json, show_table
 from undula.io.output import check_outputs
 from undula.io.table_output import write_table
-from undula.learn.classifier import Classifier
-from undula.learn.clusterer import Clusterer
+from undula.learn.classification.classifier import Classifier
+from undula.learn.clustering.clusterer import Clusterer
 
 
 def predict(

@@ -12,10 +12,10 @@ from undula.cli.reading import Reading
 from undula.cli.terminal import records, say, show_json, show_table
 from undula.io.model_file import save
 from undula.io.output import check_outputs
-from undula.learn.classifier import Classifier
-from undula.learn.evaluate import evaluate
-from undula.learn.evaluation import Evaluation
-from undula.learn.folds import TooFewToValidate
+from undula.learn.classification.classifier import Classifier
+from undula.learn.evaluation.evaluate import evaluate
+from undula.learn.evaluation.result import Evaluation
+from undula.learn.validation.folds import TooFewToValidate
 
 _FIGURES = (
     "accuracy",

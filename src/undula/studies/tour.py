@@ -11,11 +11,11 @@ from undula.detect.anomalies.find import find_anomalies
 from undula.detect.anomalies.result import Anomalies
 from undula.detect.changes.find import find_changes
 from undula.detect.changes.result import Changes
-from undula.learn.classifier import Classifier
-from undula.learn.clusterer import Clusterer
-from undula.learn.clustering import Clustering
-from undula.learn.evaluate import evaluate
-from undula.learn.evaluation import Evaluation
+from undula.learn.classification.classifier import Classifier
+from undula.learn.clustering.clusterer import Clusterer
+from undula.learn.clustering.result import Clustering
+from undula.learn.evaluation.evaluate import evaluate
+from undula.learn.evaluation.result import Evaluation
 
 CONDITIONS = "healthy", "knocking", "loose"
 TRUE_CHANGES = 450, 1000

@@ -9,7 +9,7 @@ from scipy.spatial.distance import pdist, squareform
 
 from undula.base.convert import as_collection
 from undula.base.errors import InputError
-from undula.learn.clustering import Clustering
+from undula.learn.clustering.result import Clustering
 from undula.report.figures import style
 from undula.report.figures.basic import scatter
 from undula.report.figures.decimation import evenly

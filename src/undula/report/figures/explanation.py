@@ -7,7 +7,7 @@ from plotly.graph_objects import Figure
 
 from undula.base.convert import as_collection
 from undula.base.errors import InputError
-from undula.learn.explanation import Explanation
+from undula.learn.classification.explanation import Explanation
 from undula.report.figures import style
 from undula.report.figures.basic import bars
 from undula.report.figures.panels import MOST_PANELS, Panel, axis_of, stacked

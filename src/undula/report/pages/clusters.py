@@ -1,7 +1,7 @@
 """The report of `undula cluster`."""
 
 from undula.base.dataset import Dataset
-from undula.learn.clustering import Clustering
+from undula.learn.clustering.result import Clustering
 from undula.report.figures import clusters
 from undula.report.page import Chart, Listing, Page, Section
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from undula.base.arrays import Integers
 from undula.base.dataset import Dataset
-from undula.learn.classifier import Classifier
-from undula.learn.evaluation import Evaluation
+from undula.learn.classification.classifier import Classifier
+from undula.learn.evaluation.result import Evaluation
 from undula.report.figures import evaluation
 from undula.report.figures.explanation import explanation, family_shares
 from undula.report.figures.fisher import fisher_scores

@@ -8,11 +8,11 @@ import numpy as np
 from undula.base.arrays import Integers
 from undula.base.dataset import Dataset
 from undula.base.summary import Table
-from undula.learn.assessment import Assessment
-from undula.learn.classifier import Classifier
-from undula.learn.clusterer import Clusterer
-from undula.learn.evaluation import Evaluation
-from undula.learn.folds import independent_units
+from undula.learn.classification.assessment import Assessment
+from undula.learn.classification.classifier import Classifier
+from undula.learn.clustering.clusterer import Clusterer
+from undula.learn.evaluation.result import Evaluation
+from undula.learn.validation.folds import independent_units
 from undula.report.figures.basic import bars
 from undula.report.figures.evaluation import confidence
 from undula.report.figures.series import series

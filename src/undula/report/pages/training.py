@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.base import clone
 
 from undula.base.dataset import Dataset
-from undula.learn.classifier import Classifier
-from undula.learn.evaluation import Evaluation
-from undula.learn.folds import make_folds
+from undula.learn.classification.classifier import Classifier
+from undula.learn.evaluation.result import Evaluation
+from undula.learn.validation.folds import make_folds
 from undula.report.page import Page, Section
 from undula.report.pages.evidence import (
     fisher_section,

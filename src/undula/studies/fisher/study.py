@@ -13,10 +13,10 @@ from undula.base.parallel import parallel_map
 from undula.base.parameters import seeded
 from undula.base.transforms import transformed
 from undula.features.fisher_scores import FisherScores
-from undula.learn.audit import give_aways
-from undula.learn.folds import class_codes, independent_units, make_folds
-from undula.learn.paper_models import Trial
-from undula.learn.tails import common_length, cut_to, trim_flat_tails
+from undula.learn.comparison.paper_models import Trial
+from undula.learn.validation.audit import give_aways
+from undula.learn.validation.folds import class_codes, independent_units, make_folds
+from undula.learn.validation.tails import common_length, cut_to, trim_flat_tails
 from undula.studies.fisher.companies import companies
 from undula.studies.fisher.validation import Outcome, validate
 from undula.studies.result import Scatter, Section, Study, table_of

@@ -15,8 +15,8 @@ from undula.base.arrays import Floats, Integers
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.features.fisher_scores import FisherScores
-from undula.learn.folds import Fold, class_codes
-from undula.learn.paper_models import Split, Trial, suits_lda, try_model
+from undula.learn.comparison.paper_models import Split, Trial, suits_lda, try_model
+from undula.learn.validation.folds import Fold, class_codes
 
 # Past this many, several series are left out at a time, so that time grows only linearly.
 _MOST_LEFT_OUT = 2000

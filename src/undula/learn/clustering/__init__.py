@@ -1,0 +1,1 @@
+"""The clusterer: series become points, and the points are grouped."""

@@ -1,0 +1,51 @@
+"""Place series at the principal components of their balanced features."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from sklearn.utils.extmath import randomized_svd
+
+from undula.base.arrays import Floats, Singles
+from undula.base.dataset import Dataset
+from undula.base.storable import require, storable
+from undula.learn.description.representation import FamilyChoice, Representation
+
+DIMENSIONS = 64
+
+
+@storable("feature-space")
+@dataclass(eq=False, repr=False)
+class FeatureSpace:
+    """A representation, and the directions in which the training series differ most."""
+
+    representation: Representation
+    components: Singles
+
+    @classmethod
+    def learn(
+        cls, data: Dataset, features: FamilyChoice, n_jobs: int | None, seed: int
+    ) -> tuple[Self, Floats]:
+        """Fit to a checked collection without gaps; return the space and the series' points."""
+        representation, table = Representation.learn(
+            data, features, n_jobs=n_jobs, random_state=seed
+        )
+        _, _, components = randomized_svd(table, min(DIMENSIONS, *table.shape), random_state=seed)
+        space = cls(representation, components)
+        return space, space._project(table)
+
+    @property
+    def n_channels(self) -> int:
+        """The number of channels that series must have."""
+        return len(self.representation.standardiser.means)
+
+    def place(self, data: Dataset, n_jobs: int | None) -> Floats:
+        """Return the point of each series of a checked collection without gaps."""
+        return np.vstack(self.representation.map(lambda _, x: self._project(x), data, n_jobs))
+
+    def check_state(self) -> None:
+        """Refuse a loaded state whose parts do not fit together."""
+        require(self.components.shape[1:] == (sum(self.representation.widths),), "the components")
+
+    def _project(self, features: Singles) -> Floats:
+        return features.astype(np.float64) @ self.components.T

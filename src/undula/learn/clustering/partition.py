@@ -1,0 +1,97 @@
+"""Split points into clusters by k-means or Ward's hierarchy, and choose how many."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import cdist
+from sklearn.cluster import KMeans
+from sklearn.metrics import silhouette_score
+
+from undula.base.arrays import Floats, Integers
+from undula.base.errors import InputError, note
+from undula.base.progress import observer
+from undula.base.storable import storable
+from undula.learn.clustering.separation import CLEAR_SEPARATION, separation
+
+METHODS = ("kmeans", "hierarchical")
+
+_MOST_CLUSTERS_TRIED = 12
+_KMEANS_STARTS = 10
+_POINTS_PER_BLOCK = 1024
+
+
+@storable("cluster-candidate")
+class Candidate(NamedTuple):
+    """One number of clusters that was tried, and how well it did."""
+
+    n_clusters: int
+    separation: float
+    silhouette: float
+
+
+class Partition(NamedTuple):
+    """Clusters as anchor points: any point belongs to the cluster of its nearest anchor."""
+
+    anchors: Floats
+    clusters: Integers
+    candidates: list[Candidate]
+    linkage: Floats | None
+
+
+def partition(points: Floats, n_clusters: int | None, method: str, seed: int) -> Partition:
+    """Cluster a few thousand points at most, choosing the number of clusters if it is None."""
+    counts = _counts_to_try(points, n_clusters)
+    distances = cdist(points, points)
+    linkage = hierarchy.ward(points) if method == "hierarchical" and len(points) > 1 else None
+    anchored, candidates = {}, []
+    with observer().task("Clustering", len(counts)) as advance:
+        for count in counts:
+            if linkage is None:
+                kmeans = KMeans(count, n_init=_KMEANS_STARTS, random_state=seed).fit(points)
+                labels = kmeans.labels_
+                anchored[count] = kmeans.cluster_centers_, np.arange(count)
+            else:
+                labels = _cut(linkage, count)
+                anchored[count] = points, labels
+            silhouette = 0.0
+            if 1 < count < len(points):
+                silhouette = float(silhouette_score(distances, labels, metric="precomputed"))
+            candidates.append(Candidate(count, separation(points, labels), silhouette))
+            advance(1)
+    return Partition(*anchored[_best(candidates).n_clusters], candidates, linkage)
+
+
+def nearest(points: Floats, anchors: Floats) -> Integers:
+    """Return the position of the anchor that is nearest to each point."""
+    blocks = np.split(points, range(_POINTS_PER_BLOCK, len(points), _POINTS_PER_BLOCK))
+    return np.concatenate([cdist(block, anchors, "sqeuclidean").argmin(axis=1) for block in blocks])
+
+
+def _counts_to_try(points: Floats, n_clusters: int | None) -> list[int]:
+    distinct = len(np.unique(points, axis=0))
+    if n_clusters is None:
+        return list(range(2, min(_MOST_CLUSTERS_TRIED, distinct, len(points) - 1) + 1)) or [1]
+    if n_clusters > len(points):
+        raise InputError(f"{len(points):,} series cannot make {n_clusters:,} clusters.")
+    if n_clusters > distinct:
+        note(
+            f"Only {distinct:,} series can be told apart, so there are no more clusters than that."
+        )
+    return [min(n_clusters, distinct)]
+
+
+def _cut(linkage: Floats, count: int) -> Integers:
+    """Undo the last merges. Ranks stand in for their heights, whose ties could skip a count."""
+    ranked = linkage.copy()
+    ranked[:, 2] = np.arange(1, len(linkage) + 1)
+    return np.asarray(hierarchy.fcluster(ranked, len(linkage) + 1 - count, "distance") - 1, int)
+
+
+def _best(candidates: list[Candidate]) -> Candidate:
+    """Take the most clusters that all stand clear of each other, or else the best silhouette.
+
+    The silhouette alone would merge two distinct kinds whenever a third lies much further off.
+    """
+    clear = [candidate for candidate in candidates if candidate.separation >= CLEAR_SEPARATION]
+    return clear[-1] if clear else max(candidates, key=lambda candidate: candidate.silhouette)

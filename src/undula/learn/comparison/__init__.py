@@ -1,0 +1,1 @@
+"""Try several feature families against several models."""

@@ -1,0 +1,182 @@
+"""Try feature families, and raw values, against the topology paper's eight models."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from undula.base.arrays import Array, Floats
+from undula.base.convert import as_collection
+from undula.base.dataset import Dataset
+from undula.base.errors import InputError
+from undula.base.gaps import fill_gaps
+from undula.base.parameters import check_choice
+from undula.base.progress import observer
+from undula.base.scaling import power_of_two_scale
+from undula.base.transforms import transformed
+from undula.features.families import families
+from undula.features.transformer import SeriesTransformer
+from undula.learn.comparison.paper_models import Split, paper_models, try_models
+from undula.learn.comparison.result import Comparison, Trials
+from undula.learn.validation.audit import duplicates, flat_tails_give_away, give_aways
+from undula.learn.validation.folds import Fold, class_codes, make_folds
+from undula.learn.validation.tails import common_length, cut_to, trim_flat_tails
+
+_DEFAULT_FEATURES = ("raw", "statistical", "topological", "spectral", "wavelet", "peaks")
+
+
+def compare(
+    X: Any,
+    y: Any = None,
+    *,
+    groups: Any = None,
+    features: Sequence[str | SeriesTransformer] | None = None,
+    models: Sequence[str] | None = None,
+    transform: str | None = None,
+    n_folds: int = 5,
+    n_jobs: int | None = -1,
+    random_state: int | None = 0,
+) -> Comparison:
+    """Cross-validate each feature family with each model, all on the same folds.
+
+    Features are scaled by their training quartiles. Those, a family's own mixtures or grids, and
+    whether to trim flat tails are all learned inside each fold.
+
+    Parameters
+    ----------
+    X : collection
+        The series. A `Dataset` brings its own labels and groups.
+    y, groups : array-like, optional
+        Each series' class, and its subject or recording. No group is split between folds.
+    features : list of str or transformer, optional
+        Families, by short name or as instances; "raw" is the values themselves. The default is
+        raw, statistical, topological, spectral, wavelet and peaks.
+    models : list of str, optional
+        Some of logistic, tree, knn, forest, svc, mlp, lda and xgboost. The default is all.
+    transform : {"log-returns", "difference", "zscore", "minmax"}, optional
+        Applied to each series first.
+    n_folds : int
+        The number of stratified folds; small data gets fewer.
+    n_jobs : int or None
+        Threads to use; -1 means every core.
+    random_state : int or None
+        The seed of the folds, and of the families and models that draw at random.
+
+    Returns
+    -------
+    Comparison
+
+    Examples
+    --------
+    >>> from undula import simulate
+    >>> X = np.vstack([simulate.wiener(15, 100), simulate.cauchy(15, 100)])
+    >>> y = ["smooth"] * 15 + ["jumpy"] * 15
+    >>> compare(X, y, features=["raw", "wavelet"], models=["logistic"]).best
+    ('wavelet', 'logistic')
+    """
+    chosen = _named_families(_listed(features) or _DEFAULT_FEATURES, n_jobs, random_state)
+    estimators = paper_models(_listed(models), random_state)
+    data = as_collection(X, y, groups)
+    folds = make_folds(data, n_folds, random_state)
+    findings = give_aways(data) + duplicates(data)
+
+    def try_all(version: Callable[[Fold], Dataset]) -> Trials:
+        prepare = cache(partial(_prepared, transform=transform))
+        versions = [prepare(version(fold)) for fold in folds]
+        return _try_all(chosen, estimators, versions, folds, n_jobs)
+
+    trimmed = trim_flat_tails(data)
+    trials = try_all(lambda fold: trimmed if flat_tails_give_away(data.take(fold.train)) else data)
+    fair_trials = None
+    if {"length", "flat-tail"} & {finding.kind for finding in findings}:
+        starts = cut_to(fill_gaps(trimmed), np.full(len(data), common_length(data)))
+        fair_trials = try_all(lambda _: starts)
+    return Comparison(trials, class_codes(data)[0], len(folds), findings, fair_trials)
+
+
+class _RawValues(SeriesTransformer):
+    """The samples themselves, stretched to the median length in training."""
+
+    def __init__(self, n_jobs: int | None = -1) -> None:
+        self.n_jobs = n_jobs
+
+    def _learn(self, data: Dataset) -> None:
+        self.length_ = int(np.median(data.lengths))
+
+    def _names(self) -> list[str]:
+        return self._per_channel([f"sample{index}" for index in range(self.length_)])
+
+    def _describe_all(self, data: Dataset) -> Array:
+        def stretched(values: Floats) -> Floats:
+            places = np.linspace(0, len(values) - 1, self.length_)
+            return np.asarray(np.interp(places, np.arange(len(values)), values))
+
+        return np.array([np.ravel(list(map(stretched, values))) for values in data.series])
+
+
+def _listed(names: Any) -> list[Any]:
+    return [names] if isinstance(names, str | SeriesTransformer) else list(names or [])
+
+
+def _named_families(
+    features: Sequence[str | SeriesTransformer], n_jobs: int | None, random_state: int | None
+) -> dict[str, SeriesTransformer]:
+    known: dict[str, Any] = {"raw": _RawValues, **families()}
+    chosen = {}
+    for feature in features:
+        if isinstance(feature, SeriesTransformer):
+            chosen[repr(feature)] = feature
+            continue
+        name = check_choice("A feature family", str(feature).strip().lower(), sorted(known))
+        chosen[name] = known[name](n_jobs=n_jobs)
+        if "random_state" in chosen[name].get_params():
+            chosen[name].set_params(random_state=random_state)
+    return chosen
+
+
+def _prepared(data: Dataset, transform: str | None) -> Dataset:
+    """Fill gaps, transform, and change to units in which no feature overflows.
+
+    The unit is a power of two, which changes no digit and so tells a fold nothing of its test part.
+    """
+    data = transformed(fill_gaps(data), transform)
+    largest = np.max([np.abs(values).max(axis=1) for values in data.series], axis=0)
+    units = np.array([[power_of_two_scale(channel)] for channel in largest[:, None]])
+    return replace(data, series=[values / units for values in data.series])
+
+
+def _try_all(
+    chosen: Mapping[str, SeriesTransformer],
+    models: Mapping[str, Any],
+    versions: list[Dataset],
+    folds: list[Fold],
+    n_jobs: int | None,
+) -> Trials:
+    """Try each family with each model, where each fold has its version of the series."""
+    classes, codes = class_codes(versions[0])
+
+    def splits(family: SeriesTransformer) -> Iterator[Split]:
+        described = None
+        for data, fold in zip(versions, folds, strict=True):
+            fitted = clone(family).fit(data.take(fold.train))
+            if described is not data or _has_learned(fitted, family):
+                features, described = np.asarray(fitted.transform(data), dtype=np.float64), data
+            yield Split.of(features, codes, fold).scaled()
+            advance(1)
+
+    with observer().task("Comparing", len(chosen) * len(folds)) as advance:
+        trials = {
+            name: try_models(models, splits(family), len(classes), n_jobs)
+            for name, family in chosen.items()
+        }
+    if not any(trials.values()):
+        raise InputError("LDA cannot be fitted, because no feature varies within a class.")
+    return trials
+
+
+def _has_learned(fitted: SeriesTransformer, unfitted: SeriesTransformer) -> bool:
+    """Tell whether fitting kept anything but the channels. If not, all folds share the features."""
+    return bool(vars(fitted).keys() - vars(clone(unfitted)).keys() - {"n_channels_", "channels_"})

@@ -1,0 +1,1 @@
+"""Turn series into one balanced table of features, for classifying or clustering."""

@@ -1,0 +1,62 @@
+"""One fitted family within a representation."""
+
+from typing import NamedTuple, Self
+
+from undula.base.arrays import Singles
+from undula.base.dataset import Dataset
+from undula.base.limits import MAX_SAMPLES_PER_SERIES
+from undula.base.storable import require, storable
+from undula.features.fisher_vectors import FisherVectors
+from undula.features.peaks import PeakFeatures
+from undula.features.transformer import SeriesTransformer
+from undula.learn.description.balance import NormalScores
+from undula.learn.description.lengths import stretched
+
+
+def is_multiscale(family: SeriesTransformer) -> bool:
+    """Tell whether a family is one of the two that choose their own scales and have light tails."""
+    return isinstance(family, FisherVectors | PeakFeatures)
+
+
+@storable("family-part")
+class FamilyPart(NamedTuple):
+    """A family that sees series stretched to `least_length`, and gives `width` tame columns."""
+
+    family: SeriesTransformer
+    least_length: int
+    normal_scores: NormalScores | None
+    width: int
+
+    @classmethod
+    def learn(
+        cls, family: SeriesTransformer, least_length: int, data: Dataset
+    ) -> tuple[Self, Singles]:
+        """Fit a family to rescaled series without gaps; return the fit and the features."""
+        data = stretched(data, least_length)
+        family._fit(data)
+        table = family._transform(data)
+        scores = None if is_multiscale(family) else NormalScores.learn(table)
+        part = cls(family, least_length, scores, table.shape[1])
+        return part, scores.apply(table) if scores else table
+
+    def describe(self, data: Dataset) -> Singles:
+        """Return the features of rescaled series without gaps."""
+        table = self.family._transform(stretched(data, self.least_length))
+        return self.normal_scores.apply(table) if self.normal_scores else table
+
+    def feature_names(self) -> list[str]:
+        """Name each column, after its family."""
+        prefix = self.family.short_name + ("-stretched" if self.least_length else "")
+        return [f"{prefix}.{name}" for name in self.family.get_feature_names_out()]
+
+    def groups(self) -> list[tuple[str, int]]:
+        """Split the columns into named runs: one for the family, or for each Fisher view."""
+        suffix = ", stretched" if self.least_length else ""
+        if isinstance(self.family, FisherVectors):
+            books = self.family.codebooks_
+            return [(f"fisher {book.view}{suffix}", book.n_features) for book in books]
+        return [(self.family.short_name + suffix, self.width)]
+
+    def check_state(self) -> None:
+        """Refuse a loaded part that would stretch series without bound."""
+        require(0 <= self.least_length <= MAX_SAMPLES_PER_SERIES, "the stretched length")

@@ -1,0 +1,1 @@
+"""Test one classifier on series that it has not seen."""

@@ -1,0 +1,1 @@
+"""Keep tests fair: classes, folds, the leak audit and measures of accuracy."""
