@@ -7,11 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import undula
-from undula.classical.statistics import NAMES, statistics
+from undula.classical.statistics import NAMES
 
 from oracles.statistics import naive_statistics
 
 KATS = json.loads(Path(__file__).with_name("kats_golden.json").read_text())
+
+
+def statistics(x):
+    return undula.StatisticalFeatures().fit_transform([x])[0]
 
 
 @pytest.mark.parametrize("case", KATS["cases"], ids=lambda case: case["name"])
@@ -43,3 +47,10 @@ def test_an_exact_line_has_no_rounding_noise_for_statistics():
     found = dict(zip(NAMES, statistics(1e6 + 0.1 * np.arange(200)), strict=True))
     assert (found["unitroot_kpss"], found["hurst"]) == (0, 0)
     assert found["linearity"] == pytest.approx(1)
+
+
+def test_a_series_gets_the_same_statistics_in_any_batch():
+    rng = np.random.default_rng(0)
+    batch = [rng.normal(size=(2, length)) for length in rng.integers(30, 34, 20)]
+    alone = [[*statistics(first), *statistics(second)] for first, second in batch]
+    assert np.array_equal(undula.StatisticalFeatures().fit_transform(batch), alone)

@@ -6,7 +6,6 @@ import numpy as np
 
 from undula.base.arrays import Floats, Integers
 from undula.base.kernel import kernel, step, vector_kernel
-from undula.base.scaling import power_of_two_scale
 
 NAMES = [
     "mean",
@@ -21,6 +20,7 @@ NAMES = [
     "unitroot_kpss",
     "histogram_mode",
 ]
+_POWERS_OF_SCALE = np.array([1, 2, 0, 4, 2, 0, 1, 0, 0, 0, 1])
 
 _BLOCK_LENGTH = 20
 _LAG_LIMIT = 30
@@ -29,44 +29,44 @@ _ROUNDING = 8 * float(np.finfo(np.float64).eps)
 """Variation below this share of the largest magnitude is rounding error, and counts as none."""
 
 
-def statistics(values: Floats) -> Floats:
-    """Return the statistics in `NAMES` of gap-free 1-D values."""
-    scale = power_of_two_scale(values)
-    scaled = values / scale
-    centred = scaled - scaled[0]  # First, so that a constant comes out as exact zeros.
-    shift = centred.sum() / len(values)
-    centred -= shift
-    blocks = np.empty((2, len(values) // _BLOCK_LENGTH + 1))
-    variance, lumpiness, stability, hurst, slope, linearity, above, kpss = _moments(centred, blocks)
-    return np.array(
-        [
-            (scaled[0] + shift) * scale,
-            variance * scale * scale,
-            _spectral_entropy(centred),
-            lumpiness * scale * scale * scale * scale,
-            stability * scale * scale,
-            hurst,
-            slope * scale,
-            linearity,
-            above,
-            kpss,
-            _histogram_mode(scaled, np.zeros(_BINS, np.int64)) * scale,
-        ]
-    )
+def statistics(rows: Floats) -> Floats:
+    """Return the statistics in `NAMES` of each row of a contiguous table without gaps."""
+    scales = np.ldexp(0.5, np.frexp(np.abs(rows).max(axis=1))[1])[:, None]
+    scaled, table = rows / scales, np.empty((len(rows), len(NAMES)))
+    centred = scaled - scaled[:, :1]  # First, so that a constant comes out as exact zeros.
+    shifts = centred.mean(axis=1, keepdims=True)
+    centred -= shifts
+
+    table[:, :1] = scaled[:, :1] + shifts
+    _fill_moments(centred, np.empty((2, rows.shape[1] // _BLOCK_LENGTH + 1)), table)
+    table[:, 2] = _spectral_entropy(centred)
+    _fill_histogram_modes(scaled, np.empty(_BINS, np.int64), table)
+    # One factor at a time, so that a zero stays zero where the whole power would overflow.
+    with np.errstate(over="ignore"):
+        for power in range(_POWERS_OF_SCALE.max()):
+            table[:, power < _POWERS_OF_SCALE] *= scales
+    return table
 
 
-def _spectral_entropy(centred: Floats) -> float:
-    power = np.square(np.abs(np.fft.rfft(centred)))
-    power[1 : (len(centred) + 1) // 2] *= 2  # One-sided: these frequencies have a mirror image.
-    present = power[power > 0]
-    if len(present) < 2:
-        return 0.0
-    total = present.sum()
-    return float((math.log(total) - present @ np.log(present) / total) / math.log(len(power)))
+def _spectral_entropy(centred: Floats) -> Floats:
+    spectrum = np.fft.rfft(centred)
+    power = spectrum.real**2 + spectrum.imag**2
+    # The periodogram is one-sided, and these frequencies have a mirror image.
+    power[:, 1 : (centred.shape[1] + 1) // 2] *= 2
+    totals = power.sum(axis=1, keepdims=True)
+    shares = power / np.where(totals > 0, totals, 1)
+    logarithms = np.log(np.where(shares > 0, shares, 1))
+    return np.asarray(abs((shares * logarithms).sum(axis=1)) / math.log(max(2, power.shape[1])))
 
 
 @vector_kernel
-def _moments(centred: Floats, blocks: Floats) -> tuple[float, ...]:
+def _fill_moments(centred: Floats, blocks: Floats, table: Floats) -> None:
+    for row in range(len(centred)):
+        _moments(centred[row], blocks, table[row])
+
+
+@step
+def _moments(centred: Floats, blocks: Floats, found: Floats) -> None:
     count = len(centred)
     variance = _mean_and_variance(centred)[1]
 
@@ -86,8 +86,9 @@ def _moments(centred: Floats, blocks: Floats) -> tuple[float, ...]:
     trend = covariance / ((float(count) ** 2 - 1) / 12) if count > 1 else 0.0
     linearity = trend * covariance / variance if variance else 0.0
 
-    hurst, slope, kpss = _hurst(centred), _slope_deviation(centred), _kpss(centred, trend)
-    return variance, lumpiness, stability, hurst, slope, linearity, above / count, kpss
+    found[1], found[3], found[4] = variance, lumpiness, stability
+    found[5], found[6] = _hurst(centred), _slope_deviation(centred)
+    found[7], found[8], found[9] = linearity, above / count, _kpss(centred, trend)
 
 
 @step
@@ -160,6 +161,13 @@ def _kpss(centred: Floats, trend: float) -> float:
 
 
 @kernel
+def _fill_histogram_modes(rows: Floats, counts: Integers, table: Floats) -> None:
+    for row in range(len(rows)):
+        counts.fill(0)
+        table[row, -1] = _histogram_mode(rows[row], counts)
+
+
+@step
 def _histogram_mode(values: Floats, counts: Integers) -> float:
     low, high = np.inf, -np.inf
     for value in values:
