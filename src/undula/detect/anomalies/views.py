@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers
+from undula.detect.neighbours import Windows, nearest_by_group
 from undula.detect.windows import block_means, shapes, spread
-from undula.qipf.neighbours import Windows, nearest_by_group
 
 _WIDTHS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
 _WINDOWS_NEEDED = 8

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Array, Integers, Singles
+from undula.detect.neighbours import Neighbours, Windows, nearest_by_group
 from undula.detect.signal import Signal
 from undula.detect.windows import block_means, shapes, spread, usable_starts
-from undula.qipf.neighbours import Neighbours, Windows, nearest_by_group
 
 _WIDTHS = (80, 40, 20, 10)
 _MOST_COORDINATES = 20

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from undula.qipf.neighbours import MAX_CENTRES, Windows, nearest_by_group
+from undula.detect.neighbours import MAX_CENTRES, Windows, nearest_by_group
 
 from oracles.detection import squared_distances
 
