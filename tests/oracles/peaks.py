@@ -1,10 +1,11 @@
 """Sublevel diagrams by gudhi, and their summaries straight from the definitions."""
 
-import gudhi
 import numpy as np
+import pytest
 
 
 def sublevel(x):
+    gudhi = pytest.importorskip("gudhi")
     cubes = gudhi.CubicalComplex(top_dimensional_cells=x)
     cubes.compute_persistence()
     bars = np.minimum(cubes.persistence_intervals_in_dimension(0), np.max(x))

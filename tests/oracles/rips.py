@@ -2,8 +2,8 @@
 
 from itertools import combinations
 
-import gudhi
 import numpy as np
+import pytest
 from scipy.spatial.distance import pdist, squareform
 
 
@@ -34,6 +34,7 @@ def naive_rips(points):
 
 
 def gudhi_rips(points):
+    gudhi = pytest.importorskip("gudhi")
     if len(points) == 1:
         return [np.array([[0, np.inf]]), np.empty((0, 2))]
     tree = gudhi.RipsComplex(distance_matrix=distance_matrix(points)).create_simplex_tree(1)

@@ -1,6 +1,3 @@
-import gudhi
-import gudhi.hera
-import gudhi.wasserstein
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -26,16 +23,16 @@ pairs_of_diagrams = st.integers(0, 2).flatmap(
 @seeded
 @given(pairs_of_diagrams)
 def test_bottleneck_agrees_with_gudhi(pair):
-    assert bottleneck(*pair) == pytest.approx(gudhi.hera.bottleneck_distance(*pair, delta=0))
+    hera = pytest.importorskip("gudhi.hera")
+    assert bottleneck(*pair) == pytest.approx(hera.bottleneck_distance(*pair, delta=0))
 
 
-@pytest.mark.filterwarnings(
-    "ignore:::ot.lp._network_simplex"
-)  # gudhi's solver complains of two empty diagrams.
+# gudhi's solver complains of two empty diagrams.
+@pytest.mark.filterwarnings("ignore:::ot.lp._network_simplex")
 @seeded
 @given(pairs_of_diagrams, st.sampled_from([1, 1.5, 2]))
 def test_wasserstein_agrees_with_gudhi(pair, p):
-    expected = gudhi.wasserstein.wasserstein_distance(*pair, order=p)
+    expected = pytest.importorskip("gudhi.wasserstein").wasserstein_distance(*pair, order=p)
     assert wasserstein(*pair, p) == pytest.approx(expected, rel=1e-9)
 
 
@@ -66,7 +63,7 @@ def test_the_bottleneck_matching_has_the_least_sum_of_its_kind(a, b):
 
 def test_an_unmatched_endless_bar_is_infinitely_far():
     a, b = [[0, np.inf], [1, 3]], [[1, 3]]
-    assert wasserstein(a, b) == bottleneck(a, b) == gudhi.bottleneck_distance(a, b) == np.inf
+    assert wasserstein(a, b) == bottleneck(a, b) == np.inf
     distance, pairs = wasserstein_matching(a, b)
     assert (distance, pairs.tolist()) == (np.inf, [[0, -1], [1, 0]])
 

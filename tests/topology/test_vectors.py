@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from gudhi import representations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -17,6 +16,7 @@ GRID = np.linspace(-2, 6, 33)  # It meets the ends of the bars that are rounded.
 @seeded
 @given(any_diagram)
 def test_the_betti_curve_agrees_with_gudhi(diagram):
+    representations = pytest.importorskip("gudhi.representations")
     expected = representations.BettiCurve(predefined_grid=GRID).fit_transform([diagram])[0]
     assert betti_curve(diagram, GRID).tolist() == expected.tolist()
 
@@ -24,6 +24,7 @@ def test_the_betti_curve_agrees_with_gudhi(diagram):
 @seeded
 @given(any_diagram, st.integers(1, 6))
 def test_the_landscape_agrees_with_gudhi(diagram, n_layers):
+    representations = pytest.importorskip("gudhi.representations")
     oracle = representations.Landscape(n_layers, len(GRID), sample_range=[-2, 6])
     # gudhi scales by sqrt(2), and needs an endless bar to die somewhere past the grid.
     expected = oracle.fit_transform([np.minimum(diagram, 1000)]).reshape(n_layers, -1) / np.sqrt(2)
@@ -33,6 +34,7 @@ def test_the_landscape_agrees_with_gudhi(diagram, n_layers):
 @seeded
 @given(any_diagram)
 def test_the_image_agrees_with_gudhi(diagram):
+    representations = pytest.importorskip("gudhi.representations")
     oracle = representations.PersistenceImage(0.7, lambda bar: bar[1], [5, 4], [-2, 2, 0, 9])
     expected = oracle.fit_transform([diagram[np.isfinite(diagram[:, 1])]]).reshape(4, 5)
     image = persistence_image(diagram, np.linspace(-2, 2, 5), np.linspace(0, 9, 4), 0.7)
