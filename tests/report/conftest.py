@@ -39,7 +39,7 @@ def opened(browser):
             page = context.new_page()
             page.set_default_timeout(PATIENCE)
             page.on("console", lambda line: line.type == "error" and trouble.append(line.text))
-            page.on("pageerror", trouble.append)
+            page.on("pageerror", lambda error: trouble.append(error))
             page.on("request", lambda request: request.url == url or trouble.append(request.url))
             page.goto(url)
             page.wait_for_selector("figure:not([hidden], [data-drawn])", state="detached")
