@@ -134,3 +134,28 @@ def test_a_mistake_is_one_line_and_changes_nothing(command, tmp_path, values, ar
     assert outcome.status == 1
     assert message in outcome.errors.splitlines()[-1]
     assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_a_model_of_several_channels_takes_a_tables_columns_for_them(command, tmp_path):
+    rng = np.random.default_rng(0)
+    for name, scale in {"calm": 1, "rough": 30}.items():
+        (tmp_path / "runs" / name).mkdir(parents=True)
+        for run in range(6):
+            frame = pd.DataFrame(scale * rng.standard_normal((50, 2)), columns=["x", "y"])
+            frame.to_csv(tmp_path / "runs" / name / f"{run}.csv", index=False)
+    command("train", "runs", *QUICK)
+    [row] = command("predict", "runs.undula", "runs/rough/0.csv", "--json").json()["series"]
+    assert (row["series"], row["label"]) == ("0.csv", "rough")
+    arguments = ("runs/rough/0.csv", "--model", "runs.undula", "-o", "f.csv", "--json")
+    assert command("features", *arguments).json()["n_series"] == 1
+
+
+def test_a_long_prediction_is_cut_short_and_counted(command, tmp_path, values):
+    command("train", "old.csv", *QUICK)
+    write(tmp_path / "many.csv", ODD_LABELS * 40)
+    output = command("predict", "old.undula", "many.csv").output
+    assert "(60 more: -o FILE" in output
+    assert "=1+1 (40)" in output
+    assert (
+        "undula predict old.undula many.csv" in command("predict", "many.csv", "old.undula").errors
+    )

@@ -137,3 +137,10 @@ def test_alarms_come_while_the_pipe_is_open_and_a_signal_saves_the_state(stop, t
         process.send_signal(stop)
         assert process.wait(60) == 0
     assert undula.load(tmp_path / "pump").n_seen_ == EXPECTED.detected_at + 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_file_is_replayed_with_its_accents(command, encoding):
+    lines = table(header=("time", "amps", "débit m³"))
+    Path("log.csv").write_text("\n".join(lines), encoding=encoding)
+    assert command("monitor", "log.csv").json()["channel"] == "débit m³"

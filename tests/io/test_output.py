@@ -40,3 +40,11 @@ def test_unsafe_outputs_are_refused(tmp_path, outputs, cause):
     inputs = [tmp_path / "input.csv", tmp_path / "recordings"]
     with pytest.raises(undula.InputError, match=cause):
         check_outputs([tmp_path / name for name in outputs], inputs)
+
+
+def test_a_link_in_an_input_folder_is_part_of_the_input(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "stored.csv").write_text("1")
+    (tmp_path / "data/a.csv").symlink_to(tmp_path / "stored.csv")
+    with pytest.raises(undula.InputError, match="part of the input"):
+        check_outputs([tmp_path / "data/a.csv"], [tmp_path / "data"])

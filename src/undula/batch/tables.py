@@ -46,6 +46,14 @@ def feature_table(model: Any, data: Dataset, n_jobs: int) -> Table:
     return table | families.columns(data, n_jobs)
 
 
+def has_several_channels(model: Any) -> bool:
+    """Tell whether a model was fitted on several channels, as which it takes a table's columns."""
+    if isinstance(model, Classifier):
+        return len(model.representation_.standardiser.means) > 1
+    fitted = model.families[0] if isinstance(model, FeatureSet) else model
+    return bool(fitted.n_channels_ > 1)
+
+
 def load_for(path: Path, *kinds: type) -> Any:
     """Open a model file, which must hold a fitted model of one of these kinds."""
     model = load(path)

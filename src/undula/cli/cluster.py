@@ -39,7 +39,7 @@ def cluster(
     data
         A file or folder of series. Labels, if it has any, serve only to judge the clusters.
     clusters
-        How many to find. By default the number is chosen, from 2 to 12.
+        How many to find. By default the number is chosen, from 1 to 12.
     output
         Write each series' cluster to this .csv, .tsv or .parquet file.
     method

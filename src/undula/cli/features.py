@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from undula.base.convert import as_collection
 from undula.base.errors import InputError, note
 from undula.batch.learning import feature_set_file
-from undula.batch.tables import feature_table, load_for
+from undula.batch.tables import feature_table, has_several_channels, load_for
 from undula.cli.options import Features, Jobs, Json, Seed, Transform, listed
 from undula.cli.reading import Reading
 from undula.cli.scaling_out import ScalingOut, show_progress
@@ -67,7 +67,7 @@ def features(
         show_progress(progress, output, json)
         return
 
-    series = as_collection(reading.read(data))
+    series = as_collection(reading.read(data, bool(model) and has_several_channels(fitted)))
     fitted = fitted or FeatureSet.learn(series, names, transform, jobs, seed)
     table = feature_table(fitted, series, jobs)
     write_table(table, output)

@@ -4,7 +4,7 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, replace
 from itertools import chain
 from pathlib import Path
@@ -13,9 +13,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from undula.base.errors import InputError, note
+from undula.cli.live_lines import lines_until_stopped
 from undula.cli.messages import remark
 from undula.cli.reading import Reading
-from undula.cli.standard_input import lines_until_stopped
 from undula.cli.terminal import show_json
 from undula.detect.stream.monitor import Monitor
 from undula.io.model_file import load, save
@@ -29,6 +29,7 @@ _STAMPS_KEPT = 16_384
 
 
 def monitor(
+    data: Path | None = None,
     *,
     false_alarm_every: float | None = None,
     reference: Path | None = None,
@@ -43,10 +44,12 @@ def monitor(
 ) -> None:
     """Watch standard input, a sample a line, and write a line of JSON for each alarm.
 
-    For example: tail -f sensor.csv | undula monitor
+    For example: tail -f -n +1 sensor.csv | undula monitor
 
     Parameters
     ----------
+    data
+        A text file to replay, in place of standard input.
     false_alarm_every
         The mean number of samples between false alarms; by default 10000.
     reference
@@ -66,7 +69,7 @@ def monitor(
     date_format
         How the reference's dates are spelled: day-first, month-first, year-first or a pattern.
     missing
-        More cells that stand for no value, separated by commas.
+        More cells that stand for no value, separated by commas; none keeps -9999 and the like.
     """
     reading = Reading(
         columns=columns,
@@ -78,12 +81,15 @@ def monitor(
         missing=missing,
     )
     options = reading.options()
-    check_outputs([state], [reference])
+    check_outputs([state], [data, reference])
     watcher = _prepare(false_alarm_every, reference, state, reading)
     names = _header_of(reference, options)
-    if sys.stdin.isatty():
+    if data is None and sys.stdin.isatty():
         note("Reading samples from the terminal. To watch a file: tail -f FILE | undula monitor")
-    with lines_until_stopped() as lines:
+    with (
+        data.open("rb") if data else nullcontext(sys.stdin.buffer) as source,
+        lines_until_stopped(source) as lines,
+    ):
         try:
             opening, layout = settle_format(
                 lines, options, names, watcher.channels_, len(watcher.state_)

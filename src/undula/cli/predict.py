@@ -1,12 +1,14 @@
 """`undula predict`: label new series with a saved classifier."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from undula.base.errors import InputError
-from undula.batch.tables import load_for, prediction_table
+from undula.base.summary import Table
+from undula.batch.tables import has_several_channels, load_for, prediction_table
 from undula.cli.options import Jobs, Json, Report
 from undula.cli.reading import Reading
 from undula.cli.scaling_out import ScalingOut, show_progress
@@ -15,6 +17,9 @@ from undula.io.output import check_outputs
 from undula.io.table_output import write_table
 from undula.learn.classification.classifier import Classifier
 from undula.learn.clustering.clusterer import Clusterer
+
+_MOST_ROWS_SHOWN = 100
+_MOST_ANSWERS_COUNTED = 12
 
 
 def predict(
@@ -39,6 +44,8 @@ def predict(
     output
         Write to this .csv, .tsv or .parquet file, or to this folder in parts.
     """
+    if data.suffix == ".undula" and model.suffix != ".undula":
+        raise InputError(f"The model comes first: undula predict {data} {model}")
     in_parts = scaling_out.applies(data, output, [model, reading.labels])
     if report and in_parts:
         raise InputError("--report needs all the series at once, but this run works in parts.")
@@ -51,7 +58,7 @@ def predict(
         show_progress(progress, output, json)
         return
 
-    series = reading.read(data)
+    series = reading.read(data, whole=has_several_channels(fitted))
     table = prediction_table(fitted, series, jobs)
     count = len(table["series"])
     if output:
@@ -63,7 +70,20 @@ def predict(
     if json:
         show_json({"output": output and str(output), "n_series": count, "series": records(table)})
     elif output:
-        flags = f" Unfamiliar: {sum(table['unfamiliar']):,}." if "unfamiliar" in table else ""
-        say(f"Wrote {count:,} series to {output}.{flags}")
+        say(f"Wrote {count:,} series to {output}. {_tally(table)}")
     else:
-        show_table(table)
+        show_table({name: column[:_MOST_ROWS_SHOWN] for name, column in table.items()})
+        if count > _MOST_ROWS_SHOWN:
+            say(f"({count - _MOST_ROWS_SHOWN:,} more: -o FILE or --json lists all)")
+        if count > 1:
+            say(_tally(table))
+
+
+def _tally(table: Table) -> str:
+    """Say how many series got each answer, and how many are unfamiliar."""
+    kind = "label" if "label" in table else "cluster"
+    counts = Counter(table[kind]).most_common()
+    answers = [f"{name} ({count:,})" for name, count in counts[:_MOST_ANSWERS_COUNTED]]
+    rest = f" and {len(counts) - len(answers):,} more" if len(counts) > len(answers) else ""
+    flags = f" Unfamiliar: {sum(table['unfamiliar']):,}." if "unfamiliar" in table else ""
+    return f"By {kind}: {', '.join(answers)}{rest}.{flags}"

@@ -47,7 +47,7 @@ class Reading:
     date_format
         day-first, month-first, year-first, or a pattern such as %d.%m.%Y.
     missing
-        More cells that stand for no value, separated by commas.
+        More cells that stand for no value, separated by commas; none keeps -9999 and the like.
     window
         Cut each series into windows of this many samples.
     step

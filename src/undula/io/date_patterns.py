@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 
-_MONTHS = ["january", "february", "march", "april", "may", "june", "july", "august"]
-_MONTHS += ["september", "october", "november", "december"]
+from undula.io.date_words import ENGLISH_MONTHS, respelled
+
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _WORD_CODES = {
-    **dict.fromkeys(_MONTHS, "%B"),
+    **dict.fromkeys(ENGLISH_MONTHS, "%B"),
     **dict.fromkeys(_WEEKDAYS.split(), "%A"),
-    **{month[:3]: "%b" for month in _MONTHS},
+    **{month[:3]: "%b" for month in ENGLISH_MONTHS},
     **{weekday[:3]: "%a" for weekday in _WEEKDAYS.split()},
     "sept": "%bt",
     **dict.fromkeys(("st", "nd", "rd", "th", "q", "m", "w")),
@@ -36,13 +36,7 @@ def looks_like_date(text: str) -> bool:
     >>> [looks_like_date(text) for text in ("Aug 17, 2023", "2020Q1", "9.10.23 05:00", "1.5")]
     [True, True, True, False]
     """
-    return date_pattern(text, "dmy") is not None
-
-
-def month_number(text: str) -> int | None:
-    """Return the number of the month that a text names, in full or in three letters."""
-    name = text.casefold()
-    return next((at for at, month in enumerate(_MONTHS, 1) if name in (month, month[:3])), None)
+    return date_pattern(respelled(text), "dmy") is not None
 
 
 def date_pattern(text: str, order: str) -> str | None:

@@ -10,6 +10,7 @@ from undula.base.arrays import Array
 from undula.base.errors import InputError
 from undula.io.database import literal, shared_database, without_nulls
 from undula.io.date_patterns import patterns_of
+from undula.io.date_words import respelled
 
 ORDERS = {"day-first": "dmy", "month-first": "mdy", "year-first": "ymd"}
 STAMP = np.dtype("datetime64[us]")
@@ -39,6 +40,8 @@ def parse_dates(cells: Array, date_format: str | None, notes: list[str]) -> Arra
     """Return text cells as time stamps, with NaT for those that are not dates."""
     if date_format and date_format not in ORDERS:
         return _parsed(cells, [date_format])
+    if any(respelled(cell) != cell for cell in _spread(cells)):
+        cells = np.array([respelled(cell) for cell in cells], object)
     sample = _spread(cells)
     orders = [date_format] if date_format else _possible_orders(sample)
     readings = {name: _parsed_in_order(cells, ORDERS[name]) for name in orders}

@@ -36,7 +36,9 @@ def series_files(folder: Path, labels: Path | None = None) -> list[Path]:
     return _sorted_out(folder, labels)[0]
 
 
-def read_folder(folder: Path, options: Options, files: Sequence[Path] | None = None) -> Dataset:
+def read_folder(
+    folder: Path, options: Options, whole: bool, files: Sequence[Path] | None
+) -> Dataset:
     """Return the series of all a folder's files, or of some, end to end."""
     notes = []
     if files is None:
@@ -48,7 +50,7 @@ def read_folder(folder: Path, options: Options, files: Sequence[Path] | None = N
             )
             notes.append(f"Skipped {listing(skipped)}.{hint}")
         if len(files) == 1 and files[0].parent == folder:
-            only = read_file(files[0], options, whole=False)
+            only = read_file(files[0], options, whole)
             if len(only) > 1:
                 return replace(only, notes=notes + only.notes)
     if not files:

@@ -39,7 +39,7 @@ class Inspection(Summary):
     def facts(self) -> dict[str, Any]:
         """Return the counts and ranges, and the notes on what was guessed."""
         data, lengths = self.data, self.data.lengths
-        classes = Counter(() if data.labels is None else data.labels.tolist())
+        classes = Counter(() if data.labels is None else map(str, data.labels))
         times = data.times or []
         return {
             "layout": data.layout,

@@ -11,6 +11,7 @@ _TIME |= {"datum", "zeit", "uhrzeit", "zeitstempel", "fecha", "hora", "heure", "
 # These name a time only if the values run in order: "hours" may as well be hours of sunshine.
 _PERIODS = {"year", "yr", "quarter", "month", "week", "day", "hour", "minute", "second", "seconds"}
 _PERIODS |= {"sec", "secs", "s", "ms", "millis", "micros", "period", "cycle", "jahr"}
+_PERIODS |= {"monat", "quartal", "mois", "période", "mes", "mês", "mese", "periodo", "trimestre"}
 _COUNTER = {"", "index", "idx", "i", "n", "no", "nr", "num", "number", "row", "rownames", "record"}
 _COUNTER |= {"sample", "step", "frame", "tick", "seq", "scan", "line", "counter", "obs"}
 _ID = {"id", "ids", "series", "uid", "symbol", "ticker", "recording", "file", "filename", "case"}

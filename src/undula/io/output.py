@@ -11,7 +11,7 @@ from undula.base.errors import InputError
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work is done, outputs that cannot be written or would replace an input."""
-    sources = [source for source in inputs if source is not None and source.exists()]
+    sources = list(filter(Path.exists, map(Path.expanduser, filter(None, inputs))))
     seen: set[Path] = set()
     for output in filter(None, outputs):
         target = output.resolve()
@@ -24,9 +24,10 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
             raise InputError(f"{output} cannot be written: its folder does not exist.")
         if not os.access(target.parent, os.W_OK):
             raise InputError(f"{output} cannot be written: its folder is read-only.")
-        for source in sources:
-            if target.exists() and (target.samefile(source) or source.resolve() in target.parents):
-                raise InputError(f"{output} is part of the input: choose another name to write.")
+        # An input folder may hold links to files elsewhere, so both ends of a link count.
+        places = [target, *target.parents, *Path(os.path.normpath(output.absolute())).parents]
+        if target.exists() and any(place.samefile(one) for place in places for one in sources):
+            raise InputError(f"{output} is part of the input: choose another name to write.")
 
 
 @contextmanager

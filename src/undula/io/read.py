@@ -69,7 +69,8 @@ def read(
     date_format : str, optional
         "day-first", "month-first", "year-first", or a pattern such as "%d.%m.%Y %H:%M".
     missing : str, number or list, optional
-        More cells that stand for no value, such as -9999.
+        More cells that stand for no value, such as -1. Usual codes such as -9999 are found
+        unaided, unless this is "none".
     window, step : int, optional
         Cut each series into windows of this many samples, `step` apart (by default, end to end).
         A recording's windows share a group, and so a fold.
@@ -102,7 +103,7 @@ def read_input(
     """
     path = path.expanduser()
     if path.is_dir():
-        data = read_folder(path, options, files)
+        data = read_folder(path, options, whole, files)
     else:
         # Windows are cut from a recording, unless its columns have labels of their own.
         data = read_file(path, options, whole or bool(options.window and not options.labels))

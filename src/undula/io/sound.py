@@ -6,9 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from undula.base.dataset import Dataset
-from undula.base.limits import (
-    check_shape,
-)
+from undula.base.limits import check_shape
 from undula.io.damage import refusing_damage
 
 SOUND_SUFFIXES = {".wav", ".wave", ".flac", ".ogg", ".aif", ".aiff", ".mp3"}

@@ -1,17 +1,18 @@
 """Read a table line by line as it arrives, by the rules that its first lines settle."""
 
 import math
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from undula.base.errors import InputError
+from undula.base.errors import InputError, note
+from undula.io.missing_codes import code_note, is_code, named_codes, suspected_codes
 from undula.io.numbers import decimal_mark, parse_number
 from undula.io.options import Options
-from undula.io.tables.cells import missing_codes, typed_table
+from undula.io.tables.cells import typed_table
 from undula.io.tables.delimited import ONE_COLUMN, Row, find_separator, split_rows
 from undula.io.tables.locate import aligned_names, find_outline
 from undula.io.tables.parts import find_keys, find_signals, find_tags
@@ -22,6 +23,7 @@ from undula.io.tables.time_column import guess_time_columns
 _ENOUGH_ROWS = 20
 _FEWEST_ROWS = 5
 _MOST_LINES = 300
+_JUDGED_VALUES = 1000
 
 
 class LineFormat:
@@ -86,7 +88,13 @@ class LineFormat:
         self._width = len(table.columns)
         self._clock = [table.columns.index(column) for column in clock]
         self._signals = [table.columns.index(column) for column in signals]
-        self._missing_words, self._missing_codes = options.missing_words, missing_codes(options)
+        self._missing_words, self._missing_codes = options.missing_words, named_codes(options)
+        self._found_codes: set[tuple[int, float]] = set()
+        self._suspects = suspected_codes(options)
+        self._recent = {
+            position: deque(column.numbers, _JUDGED_VALUES)
+            for position, column in zip(self._signals, signals, strict=True)
+        }
         self._marks = {
             position: options.decimal or next(filter(None, map(decimal_mark, column.cells)), None)
             for position, column in zip(self._signals, signals, strict=True)
@@ -143,7 +151,18 @@ class LineFormat:
             return math.nan
         if math.isinf(value):
             raise ValueError(f"{text!r} is infinite")
-        return value
+        return math.nan if self._stands_for_none(position, value) else value
+
+    def _stands_for_none(self, position: int, value: float) -> bool:
+        """Judge a number such as -9999 by the values before it. Once a code, it stays one."""
+        if (position, value) in self._found_codes:
+            return True
+        self._recent[position].append(value)
+        if value not in self._suspects or not is_code(value, np.array(self._recent[position])):
+            return False
+        self._found_codes.add((position, value))
+        note(code_note(value))
+        return True
 
 
 def settle_format(

@@ -7,22 +7,18 @@ import numpy as np
 from undula.base.arrays import Floats
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
+from undula.io.missing_codes import code_note, is_code, named_codes, stands_apart, suspected_codes
 from undula.io.names import folded, listing
 from undula.io.options import Options, several
-from undula.io.tables.cells import missing_codes
-
-_USUAL_CODES = [-99999, -32768, -9999, -999.99, -999.9, -999, -200, -99.99, -99.9, -99, -9.99]
-_USUAL_CODES += [99.9, 99.99, 999, 999.9, 9999, 9999.9, 99999, 999999]
-_JUDGED_SERIES = 2_000
 
 
 def tidied(data: Dataset, options: Options) -> Dataset:
     """Return the series that were asked for and have values, without padding at their ends."""
     if options.series is not None:
         data = data.take(_positions(data, options.series))
-    if codes := missing_codes(options):
+    if codes := named_codes(options):
         data = replace(data, series=[np.where(np.isin(x, codes), np.nan, x) for x in data.series])
-    data = _trimmed(data)
+    data = _trimmed(_without_codes(data, suspected_codes(options)))
     for index, values in enumerate(data.series):
         if len(values) != data.n_channels:
             raise InputError(f"The channels of {data.mention(index)} are not those of the first.")
@@ -31,7 +27,6 @@ def tidied(data: Dataset, options: Options) -> Dataset:
                 f"There is an infinite value in {data.mention(index)}. To read it as a gap, use "
                 "--missing inf."
             )
-    _note_codes(data)
     return data
 
 
@@ -97,23 +92,27 @@ def _filled_span(values: Floats, trims_head: bool) -> slice:
     return slice(int(filled[0]) * trims_head, int(filled[-1]) + 1) if len(filled) else slice(0, 0)
 
 
-def _note_codes(data: Dataset) -> None:
-    """Point out numbers such as -9999, which loggers write for no value."""
-    counts: dict[float, int] = {}
-    for channel in (channel for values in data.series[:_JUDGED_SERIES] for channel in values):
-        for extreme in (np.fmin.reduce(channel), np.fmax.reduce(channel)):
-            if extreme in _USUAL_CODES and _stands_apart(channel, extreme):
-                counts[extreme] = counts.get(extreme, 0) + int((channel == extreme).sum())
-    for code, count in counts.items():
-        data.notes.append(
-            f"{code:g} occurs {count:,} time(s), far from the other values. If it stands for no "
-            f"value, say --missing={code:g}."
-        )
+def _without_codes(data: Dataset, suspects: set[float]) -> Dataset:
+    """Turn numbers such as -9999 into gaps. Each channel is judged alone, so parts read alike."""
+    series, found, spikes = list(data.series), set(), set()
+    for index, values in enumerate(series):
+        if suspects.isdisjoint(_extremes(values)):
+            continue
+        series[index] = values.copy()
+        for channel in series[index]:
+            while codes := [x for x in _extremes(channel) if x in suspects and is_code(x, channel)]:
+                channel[np.isin(channel, codes)] = np.nan
+                found.update(codes)
+            spikes |= {x for x in _extremes(channel) if x in suspects and stands_apart(x, channel)}
+    data.notes.extend(map(code_note, sorted(found)))
+    data.notes.extend(
+        f"Took a lone {spike:g} for a spike. If it stands for no value, say --missing={spike:g}."
+        for spike in sorted(spikes)
+    )
+    return replace(data, series=series)
 
 
-def _stands_apart(channel: Floats, extreme: float) -> bool:
-    rest = channel[(channel != extreme) & ~np.isnan(channel)]
-    if not len(rest):
-        return False
-    low, high = np.percentile(rest, [25, 75])
-    return bool(np.abs(rest - extreme).min() > high - low)
+def _extremes(values: Floats) -> list[float]:
+    """Return the least and the greatest value of each channel."""
+    ends = (end.reduce(values, axis=-1, initial=np.nan) for end in (np.fmin, np.fmax))
+    return [value for end in ends for value in end.reshape(-1).tolist()]

@@ -293,7 +293,7 @@ AMBIGUOUS = [
         {"time": "none", "columns": "x"},
         [1.5, 2, 3, 4, 5, 6],
     ),
-    ("date,x\n3 janv. 2024,1.5\n4 janv. 2024,2.5\n", "--time none", {"time": "none"}, [1.5, 2.5]),
+    ("date,x\n3 luty 2024,1.5\n4 luty 2024,2.5\n", "--time none", {"time": "none"}, [1.5, 2.5]),
     ("t,x,y\n0,1 kg,1.5\n1,900 g,2.5\n", "--columns", {"columns": "y"}, [1.5, 2.5]),
 ]
 
@@ -330,6 +330,7 @@ def test_a_broken_table_is_refused_with_its_cause(text, cause, tmp_path):
         ("t,x\n0,1.5\n1,2\n1,3\n2,1\n", "repeat"),
         ("t,x\n0,1.5\n1,2\n2,3\n9,1\n", "uneven"),
         ("x\n1.5\n-200\n2\n3\n", "--missing=-200"),
+        ("x\n1.5\n-9999\n2\n3\n", "-9999 as no value"),
         ("n,x,anomaly\n1,1.5,0\n2,2,1\n3,1,0\n", "'anomaly', as labels"),
     ],
 )

@@ -1,6 +1,5 @@
 """Give each column a kind, and read the numbers of those that hold numbers."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -12,6 +11,7 @@ from undula.base.arrays import Array
 from undula.base.errors import InputError
 from undula.io.date_patterns import CLOCK, looks_like_date
 from undula.io.dates import STAMP
+from undula.io.missing_codes import named_codes
 from undula.io.names import listing
 from undula.io.numbers import is_missing, is_number, is_plain, read_number
 from undula.io.options import Options
@@ -156,7 +156,7 @@ def _plain_numbers(cells: Array, mark: str) -> Array:
 
 def _apply_missing(table: Table, options: Options) -> None:
     """Turn the numbers that --missing names into gaps, and object to any infinity that is left."""
-    codes = missing_codes(options)
+    codes = named_codes(options)
     for column in table.columns:
         if column.kind is not Kind.NUMBER:
             continue
@@ -167,10 +167,3 @@ def _apply_missing(table: Table, options: Options) -> None:
                 f"{table.titles([column])} is infinite in {table.where(int(infinite.argmax()))}. "
                 "To read such cells as gaps, use --missing inf."
             )
-
-
-def missing_codes(options: Options) -> list[float]:
-    """Return the numbers among the cells that --missing names."""
-    words = (re.sub(r"(?<=\d),(?=\d)", ".", word) for word in options.missing_words)
-    codes = [float(word) for word in words if is_plain(word)]
-    return [*codes, -np.inf] if np.inf in codes else codes

@@ -12,7 +12,8 @@ from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.limits import MAX_SERIES, check_limit
 from undula.io import names
-from undula.io.date_patterns import looks_like_date, month_number
+from undula.io.date_patterns import looks_like_date
+from undula.io.date_words import month_number
 from undula.io.dates import parse_dates
 from undula.io.numbers import is_plain
 from undula.io.options import Options

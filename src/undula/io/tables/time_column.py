@@ -1,11 +1,12 @@
 """Guess which of a table's columns give the time."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
 from undula.base.arrays import Floats
-from undula.io.date_patterns import month_number
+from undula.io.date_words import month_number
 from undula.io.names import (
     hints_at_id,
     hints_at_time,
@@ -19,9 +20,11 @@ from undula.io.tables.table import Column, Kind, Table
 CALENDAR = ("year", "month", "day", "hour", "minute", "second")
 YEARS = (1500, 2200)
 
-_ALIASES = dict.fromkeys(["yr", "yy", "yyyy", "jahr"], "year")
-_ALIASES |= {"mo": "month", "mm": "month", "dy": "day", "dd": "day", "hr": "hour", "hh": "hour"}
+_ALIASES = dict.fromkeys(["yr", "yy", "yyyy", "jahr", "année", "año", "ano", "anno"], "year")
+_ALIASES |= dict.fromkeys(["mo", "mm", "monat", "mois", "mes", "mês", "mese"], "month")
+_ALIASES |= {"dy": "day", "dd": "day", "hr": "hour", "hh": "hour"}
 _DOTTED_CLOCK = re.compile(r"\d\d?\.\d\d\.\d\d")
+_DATED = re.compile(r"\b(19|20)\d\d\b")
 _EPOCH_SECONDS = (3e8, 4.2e9)  # 1979 to 2103.
 _JUDGED_ROWS = 20_000
 _JUDGED_COLUMNS = 100
@@ -78,7 +81,11 @@ def epoch_scale(values: Floats) -> float | None:
 
 def is_year(column: Column) -> bool:
     """Tell whether a column is named as the year, and holds years."""
-    if not column.is_whole or _calendar_name(column) != "year":
+    return _calendar_name(column) == "year" and _holds_years(column)
+
+
+def _holds_years(column: Column) -> bool:
+    if not column.is_whole:
         return False
     return bool(YEARS[0] <= np.nanmin(column.numbers) <= np.nanmax(column.numbers) <= YEARS[1])
 
@@ -114,8 +121,11 @@ def _is_named_time(column: Column) -> bool:
 
 def _is_unread_time(column: Column) -> bool:
     """Tell whether a column is surely the time, in a spelling that --date-format must give."""
-    is_named = column.kind is Kind.TEXT and is_time_name(column.name)
-    return is_named and bool(re.search(r"\d", column.cells[0]))
+    if column.kind is not Kind.TEXT:
+        return False
+    if is_time_name(column.name):
+        return bool(re.search(r"\d", column.cells[0]))
+    return hints_at_time(column.name) and bool(_DATED.search(column.cells[0]))
 
 
 def is_bare_time(column: Column) -> bool:
@@ -166,6 +176,10 @@ def _calendar_name(column: Column) -> str:
 def _calendar_columns(table: Table) -> list[Column]:
     """Return the columns of year, month, day and so on, as far as they go."""
     by_name: dict[str, Column] = {}
+    for year, month in pairwise(table.columns[:_JUDGED_COLUMNS]):  # These need no names.
+        is_month = month.kind is Kind.TEXT and all(map(month_number, month.cells[:12]))
+        if is_month and _holds_years(year):
+            by_name = {"year": year, "month": month}
     for column in table.columns[:_JUDGED_COLUMNS]:
         name = _calendar_name(column)
         if name == "month" and column.kind is Kind.TEXT and month_number(column.cells[0]):

@@ -7,7 +7,8 @@ import numpy as np
 
 from undula.base.arrays import Array, Floats
 from undula.base.errors import InputError
-from undula.io.date_patterns import CLOCK, month_number
+from undula.io.date_patterns import CLOCK
+from undula.io.date_words import month_number
 from undula.io.dates import STAMP, parse_dates
 from undula.io.names import words
 from undula.io.numbers import is_missing

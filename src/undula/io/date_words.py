@@ -1,0 +1,53 @@
+"""Respell dates so that strptime can read them: English months, and the day before the clock."""
+
+import re
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "janeiro fevereiro março abril maio junho julho agosto setembro outubro novembro dezembro",
+    "januari februari maart april mei juni juli augustus september oktober november december",
+)
+ENGLISH_MONTHS = _MONTH_NAMES[0].split()
+_MONTHS = {
+    spelling: number
+    for names in _MONTH_NAMES
+    for number, name in enumerate(names.split(), 1)
+    for spelling in (name, name[:3], name[:4])
+    if spelling != "jui"  # June or July.
+} | {"jänner": 1, "jän": 1, "mrz": 3, "mrt": 3}
+
+_WORD = re.compile(r"(?: de )?([^\W\d_]{3,})(?: de )?")
+_NUMBERED_THING = re.compile(r"[A-Za-z]{3,4}[ _]?\d\d?")  # Such as Set 10, which is no September.
+_CLOCK_FIRST = re.compile(r"(\d\d?:\d\d[\d:.]*(?: ?[AaPp][Mm])?),? +(.*\d.*)")
+_EAST_ASIAN = re.compile(r"(\d{4})[年년] ?(\d\d?)[月월](?: ?(\d\d?)[日일])?")
+
+
+def month_number(text: str) -> int | None:
+    """Return the number of the month that a text names, in full or in short."""
+    return _MONTHS.get(text.casefold().removesuffix("."))
+
+
+def respelled(text: str) -> str:
+    """Return a date as the patterns know it. Other text stays no date.
+
+    Examples
+    --------
+    >>> [respelled(text) for text in ("5 de enero de 2024", "10:30 2024年1月5日", "Set 10")]
+    ['5 jan 2024', '2024-1-5 10:30', 'Set 10']
+    """
+    if _NUMBERED_THING.fullmatch(text):
+        return text
+    if match := _CLOCK_FIRST.fullmatch(text):
+        text = f"{match[2]} {match[1]}"
+    text = _EAST_ASIAN.sub(lambda match: "-".join(filter(None, match.groups())), text)
+    return _WORD.sub(_in_english, text)
+
+
+def _in_english(word: re.Match[str]) -> str:
+    if not (number := month_number(word[1])):
+        return word[0]
+    return word[0].replace(" de ", " ").replace(word[1], ENGLISH_MONTHS[number - 1][:3])
