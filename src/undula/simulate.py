@@ -12,6 +12,8 @@ from undula.base.arrays import Floats
 from undula.base.errors import InputError
 from undula.base.parameters import check_choice, check_count, check_positive, seeded
 
+__all__ = ["cauchy", "mean_jumps", "rossler", "stable", "subordinated", "variance_jumps", "wiener"]
+
 Seed = int | np.random.Generator | None
 Subordinator = Literal["gamma", "inverse-gaussian", "stable"]
 

@@ -62,3 +62,10 @@ def test_signals_are_scaled_to_the_unit_interval_and_may_have_many_classes_and_c
 def test_labels_are_needed():
     with pytest.raises(InputError, match="no labels"):
         study_fisher(np.eye(8))
+
+
+def test_the_answer_comes_first_and_is_the_fair_figure():
+    study = study_fisher(quick=True)
+    fair = study.sections["accuracy"].table()["lda_leave_one_out"][-1]
+    assert study.headline().startswith("Six Fisher scores of the first")
+    assert f"{fair:.1%}" in study.answer

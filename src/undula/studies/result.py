@@ -79,8 +79,8 @@ class Study(Summary):
 
     Attributes
     ----------
-    title, setting : str
-        The paper's subject, and the data that the experiments ran on.
+    title, answer, setting : str
+        The paper's subject, the main result in a sentence, and the data that it came from.
     sections : mapping of str to Section
         The experiments in order, under the short names that JSON output uses.
     findings : sequence of str
@@ -88,13 +88,14 @@ class Study(Summary):
     """
 
     title: str
+    answer: str
     setting: str
     sections: Mapping[str, Section]
     findings: Sequence[str] = ()
 
     def headline(self) -> str:
-        """Say what was studied, on which data, and what may flatter the results."""
-        return " ".join([f"{self.title}.", self.setting, *self.findings])
+        """Give the answer, the data that it came from, and what may flatter it."""
+        return " ".join([self.answer, self.setting, *self.findings])
 
     def table(self) -> Table:
         """List each section's finding."""

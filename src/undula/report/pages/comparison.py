@@ -61,7 +61,7 @@ def study_page(result: Study) -> Page:
         )
         for part in result.sections.values()
     ]
-    return Page("Study", replace(result, findings=()).headline(), sections, result.findings)
+    return Page(result.title, replace(result, findings=()).headline(), sections, result.findings)
 
 
 def _pooled(trial: Trial) -> tuple[np.ndarray, np.ndarray]:

@@ -15,8 +15,10 @@ from undula.base.transforms import transformed
 from undula.features.fisher_scores import FisherScores
 from undula.learn.comparison.paper_models import Trial
 from undula.learn.validation.audit import give_aways
-from undula.learn.validation.folds import class_codes, independent_units, make_folds
+from undula.learn.validation.folds import make_folds
+from undula.learn.validation.labels import class_codes
 from undula.learn.validation.tails import common_length, cut_to, trim_flat_tails
+from undula.learn.validation.units import independent_units
 from undula.studies.fisher.companies import companies
 from undula.studies.fisher.validation import Outcome, validate
 from undula.studies.result import Scatter, Section, Study, table_of
@@ -72,6 +74,7 @@ def study_fisher(
     fairest = "tails trimmed" if "tails trimmed" in versions else "whole"
     return Study(
         "Classifying series by their Fisher scores",
+        _answer(data, outcomes),
         f"{len(data):,} {'simulated companies' if X is None else 'series'} in {len(classes)} "
         f"classes, after {transform}.",
         {
@@ -105,6 +108,19 @@ def _held_to_the_end(data: Dataset) -> Dataset:
     pairs = zip(data.series, missing, strict=True)
     series = [np.pad(values, [(0, 0), (0, count)], mode="edge") for values, count in pairs]
     return replace(data, series=series, times=None)
+
+
+def _answer(data: Dataset, outcomes: Outcomes) -> str:
+    """Give the accuracy on the last version, in which neither tails nor lengths can help."""
+    version, _, _ = list(outcomes)[-1]
+    accuracy = outcomes[version, "normalised", 6].left_out.accuracy
+    _, codes = class_codes(data)
+    scope = "" if version == "whole" else f" of the {version}"
+    return (
+        f"Six Fisher scores{scope} label "
+        f"{accuracy:.1%} of held-out series correctly, where the commonest label scores "
+        f"{np.bincount(codes).max() / len(codes):.1%}."
+    )
 
 
 def _accuracy(data: Dataset, outcomes: Outcomes) -> Section:

@@ -16,7 +16,8 @@ from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.features.fisher_scores import FisherScores
 from undula.learn.comparison.paper_models import Split, Trial, suits_lda, try_model
-from undula.learn.validation.folds import Fold, class_codes
+from undula.learn.validation.folds import Fold
+from undula.learn.validation.labels import class_codes
 
 # Past this many, several series are left out at a time, so that time grows only linearly.
 _MOST_LEFT_OUT = 2000

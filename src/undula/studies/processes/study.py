@@ -5,6 +5,7 @@ from functools import partial
 from undula import simulate
 from undula.base.parameters import seeded
 from undula.base.progress import observer
+from undula.base.summary import Table
 from undula.learn.comparison.paper_models import paper_models
 from undula.studies.processes import classification, feature_space
 from undula.studies.processes.examples import examples
@@ -57,6 +58,18 @@ def study_processes(
             advance(1)
     return Study(
         "Classifying stochastic processes by their topology",
+        _answer(sections["balanced"].table()),
         f"{n_paths:,} Wiener and {n_paths:,} Cauchy paths of {n_steps} steps on [0, 2].",
         sections,
+    )
+
+
+def _answer(accuracies: Table) -> str:
+    """Set the weakest model on topological features beside the weakest on the others."""
+    families, *by_model = accuracies.values()
+    least = {name: min(row) for name, *row in zip(families, *by_model, strict=True)}
+    return (
+        f"Every model tells Wiener from Cauchy paths with at least {least['topological']:.1%} "
+        f"accuracy from topological features, against {least['statistical']:.1%} from statistics, "
+        f"{least['raw']:.1%} from raw values and {least['kurtosis']:.1%} from the steps' kurtosis."
     )
