@@ -6,6 +6,7 @@ may be the caller's own memory: nothing in undula writes to them.
 
 import sys
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -178,6 +179,8 @@ def _one_each(values: Any, count: int, what: str) -> Array | None:
     if array.shape != (count,):
         found = f"{len(array):,}" if array.ndim == 1 else f"shape {array.shape} of"
         raise InputError(f"There are {count:,} series but {found} {what}: each needs exactly one.")
+    if array.dtype == object and all(isinstance(value, Real) for value in array):
+        return np.array(array.tolist())  # scikit-learn's measures refuse numbers held as objects.
     return array
 
 

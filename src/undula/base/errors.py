@@ -1,6 +1,11 @@
 """How undula tells people about their input: an error or a note."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_is_muted = ContextVar("is_muted", default=False)
 
 
 class InputError(ValueError):
@@ -13,4 +18,15 @@ class Note(UserWarning):
 
 def note(message: str) -> None:
     """Issue a `Note`. Python shows it as a warning, and the command as one line."""
-    warnings.warn(message, Note, stacklevel=3)
+    if not _is_muted.get():
+        warnings.warn(message, Note, stacklevel=3)
+
+
+@contextmanager
+def without_notes() -> Iterator[None]:
+    """Drop this thread's notes within the block. A warning filter would reach other threads."""
+    token = _is_muted.set(True)
+    try:
+        yield
+    finally:
+        _is_muted.reset(token)

@@ -13,6 +13,7 @@ from undula.base.storable import storable
 from undula.base.transforms import transformed
 from undula.features.families import family
 from undula.features.transformer import SeriesTransformer
+from undula.learn.description.family_setup import fresh, has_learned
 
 
 @storable("feature-set")
@@ -28,25 +29,18 @@ class FeatureSet:
         cls, data: Dataset, names: list[str], transform: str | None, n_jobs: int, seed: int
     ) -> Self:
         """Fit the families of these short names to a checked collection."""
-        families = [kind(n_jobs=n_jobs) for kind in dict.fromkeys(map(family, names))]
+        check_count("--seed", seed, least=0)
+        families = [fresh(kind(), n_jobs, seed) for kind in dict.fromkeys(map(family, names))]
         if not families:
             raise InputError("features is empty: name at least one family, or leave it out.")
         data = transformed(fill_gaps(data), transform)
-        for member in families:
-            if "random_state" in member.get_params():
-                member.set_params(random_state=check_count("--seed", seed, least=0))
-            member.fit(data)
         # The same features must make the same file, whatever the threads that learned them.
-        return cls(transform, [member.set_params(n_jobs=-1) for member in families])
+        return cls(transform, [member.fit(data).set_params(n_jobs=-1) for member in families])
 
     @property
     def learned(self) -> list[str]:
         """The families whose features depend on the series that they were fitted to."""
-        return [
-            member.short_name
-            for member in self.families
-            if {name for name in vars(member) if name.endswith("_")} - {"n_channels_", "channels_"}
-        ]
+        return [member.short_name for member in self.families if has_learned(member)]
 
     def columns(self, data: Dataset, n_jobs: int) -> dict[str, Array]:
         """Return each feature of a checked collection, named after its family."""

@@ -224,3 +224,27 @@ def test_a_model_whose_windows_reach_out_of_bounds_is_refused(tmp_path):
     undula.save(model, tmp_path / "model.undula")
     with pytest.raises(InputError):
         undula.load(tmp_path / "model.undula")
+
+
+@pytest.mark.parametrize("rows_at_once", [100, 4096])
+def test_a_subjects_windows_do_not_vouch_for_each_other(monkeypatch, rows_at_once):
+    monkeypatch.setattr(training, "MOST_ROWS_AT_ONCE", rows_at_once)
+    monkeypatch.setattr(training, "_ROWS_PER_CHUNK", 200)
+    subjects, confidences = np.arange(600) // 10, []
+    for rng in map(np.random.default_rng, range(5)):
+        X = rng.normal(size=(60, 1, 50))[subjects] + rng.normal(0, 0.1, (600, 1, 50))
+        data = undula.Dataset(list(X[:400]), labels=subjects[:400] % 2, groups=subjects[:400])
+        confidences.append(Classifier(preset="fast").fit(data).assess(X[400:]).confidences)
+    assert np.mean(confidences) < 0.65  # The labels mean nothing; without groups it is over 0.8.
+
+
+def test_a_class_may_lie_in_the_middle_of_a_features_range():
+    rng, y = np.random.default_rng(0), np.arange(400) % 2
+    levels = np.where(y, 0, rng.choice([-1, 1], 400)) + rng.uniform(-0.3, 0.3, 400)
+    X = levels[:, None] + rng.normal(0, 0.1, (400, 30))
+    assert Classifier(features=["statistical"]).fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.9
+
+
+def test_numbers_held_as_objects_are_labels():
+    labels = np.array(TRAIN[1], dtype=object)
+    assert Classifier(preset="fast").fit(TRAIN[0], labels).score(TRAIN[0], labels) == 1

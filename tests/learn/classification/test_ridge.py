@@ -43,7 +43,7 @@ def test_held_out_scores_match_refitting_without_the_unit(units):
 
 def streamed(features, targets):
     first, *chunks = zip(np.split(features, 4), np.split(targets, 4), strict=True)
-    return streamed_ridge.fit_streamed_ridge(chunks, first, n_jobs=2)
+    return streamed_ridge.fit_streamed_ridge(chunks, first, [], n_jobs=2)
 
 
 def test_streaming_gives_the_ridge_of_all_the_cases(monkeypatch):

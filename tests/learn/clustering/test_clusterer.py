@@ -105,3 +105,9 @@ def test_identical_series_are_one_cluster(settings, count):
 def test_bad_parameters_are_named(settings, message):
     with pytest.raises(undula.InputError, match=message):
         Clusterer(**settings).fit(tones()[:4])
+
+
+@pytest.mark.parametrize("count", [12, 30, 100])
+def test_noise_is_one_cluster(count):
+    noise = np.random.default_rng(count).standard_normal((count, 200))
+    assert Clusterer(n_jobs=1).fit(noise).n_clusters_ == 1

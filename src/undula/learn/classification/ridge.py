@@ -8,6 +8,7 @@ from scipy.linalg import eigh
 
 from undula.base.arrays import Booleans, Floats, Integers, Singles
 from undula.base.storable import storable
+from undula.learn.validation.units import can_be_held_out
 
 # For features whose total variance is 1.
 _PENALTIES = np.logspace(-3, 1, 9)
@@ -36,12 +37,6 @@ class Fit(NamedTuple):
 def targets_of(codes: Integers, n_classes: int) -> Floats:
     """Return cases x classes: 1 for a case's own class and -1 for the others."""
     return np.where(codes[:, None] == np.arange(n_classes), 1.0, -1.0)
-
-
-def can_be_held_out(codes: Integers, units: Integers) -> Booleans:
-    """Tell which cases have a class that some other unit could teach."""
-    pairs = np.unique(np.column_stack([codes, units]), axis=0)
-    return np.asarray(np.bincount(pairs[:, 0])[codes] > 1)
 
 
 def fit_ridge(features: Singles, targets: Floats, units: Integers) -> Fit:

@@ -1,6 +1,7 @@
 """Ridge regression for any number of cases, in linear time and fixed memory."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 from scipy.linalg import LinAlgError, blas, cho_factor, cho_solve
@@ -16,13 +17,17 @@ _PENALTIES = (10.0, 1.0, 0.1, 0.01)
 _MOST_COLUMNS = 9216
 _COLUMNS_PER_PANEL = 512
 
+Chunk = tuple[Singles, Floats]
+"""The features and the targets of some cases."""
+
 
 def fit_streamed_ridge(
-    chunks: Iterable[tuple[Singles, Floats]], held_out: tuple[Singles, Floats], n_jobs: int | None
+    chunks: Iterable[Chunk], held_out: Chunk, related: Iterable[Chunk], n_jobs: int | None
 ) -> Fit:
     """Solve in the space of the features, from chunks of features and targets.
 
-    The penalty is chosen on the `held_out` chunk, which then joins the rest.
+    The penalty is chosen on the `held_out` chunk. It then joins the rest, with the `related`
+    chunks, which would have vouched for it.
     """
     features, targets = held_out
     equations = _NormalEquations(features.shape[1], targets.shape[1])
@@ -38,7 +43,8 @@ def fit_streamed_ridge(
         if error >= least_error:
             break
         least_error, best_penalty, best_scores = error, penalty, scores
-    equations.add(features, targets, n_jobs)
+    for chunk in chain([held_out], related):
+        equations.add(*chunk, n_jobs)
     return Fit(equations.solve(best_penalty), best_scores, targets.argmax(axis=1))
 
 

@@ -2,24 +2,28 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from undula.base.arrays import Floats, Integers, Singles
+from undula.base.arrays import Booleans, Floats, Integers, Singles
 from undula.base.dataset import Dataset
 from undula.base.progress import observer
 from undula.base.units import Standardiser
 from undula.learn.classification.familiarity import Familiarity
-from undula.learn.classification.ridge import Fit, can_be_held_out, fit_ridge, targets_of
-from undula.learn.classification.streamed_ridge import fit_streamed_ridge
+from undula.learn.classification.ridge import Fit, fit_ridge, targets_of
+from undula.learn.classification.streamed_ridge import Chunk, fit_streamed_ridge
 from undula.learn.description.representation import Representation
-from undula.learn.validation.folds import first_copies, independent_units
+from undula.learn.validation.folds import deal_folds
+from undula.learn.validation.units import can_be_held_out, first_copies, independent_units
 
 # Exact leave-one-out is cubic in the rows. Past this many, streaming them is cheaper.
 MOST_ROWS_AT_ONCE = 4096
 _ROWS_PER_CHUNK = 2048
 _LEAST_GROUPS = 4
+# So few cases with a copy or a group mate elsewhere hardly flatter the held-out scores.
+_MOST_RELATED_SHARE = 0.02
 
 
 class Trained(NamedTuple):
@@ -50,31 +54,45 @@ def train(
         targets = targets_of(np.tile(codes[cases], copies), n_classes)
         return replace(chosen, series=chosen.series[: len(cases)] + noisy), targets
 
-    def other_rows() -> Iterator[tuple[Singles, Floats]]:
-        others = np.setdiff1d(np.arange(len(data)), first)
-        with observer().task("Training", len(others)) as advance:
-            for cases in np.array_split(others, -(-len(others) * copies // _ROWS_PER_CHUNK)):
-                chunk, targets = rows(cases)
-                yield representation.describe(chunk, n_jobs), targets
-                advance(len(cases))
+    def chunks(cases: Integers) -> Iterator[Chunk]:
+        size = _ROWS_PER_CHUNK // copies
+        for start in range(0, len(cases), size):
+            chunk, targets = rows(cases[start : start + size])
+            yield representation.describe(chunk, n_jobs), targets
+            advance(len(chunk) // copies)
 
     sample, targets = rows(first)
     representation, features = learn(sample)
-    units = np.tile(_units(data.take(first), codes[first]), copies)
+    units = _units(data, codes)
+    row_units = np.tile(units[first], copies)
     if is_small:
-        fit = fit_ridge(features, targets, units)
+        fit = fit_ridge(features, targets, row_units)
     else:
-        fit = fit_streamed_ridge(other_rows(), (features, targets), n_jobs)
-    return Trained(representation, Familiarity.learn(features, units, random), fit)
+        is_held = _held_out(first, codes, units)
+        judged, others = np.tile(is_held[first], copies), np.delete(np.arange(len(data)), first)
+        with observer().task("Training", len(others)) as advance:
+            fit = fit_streamed_ridge(
+                chain([(features[~judged], targets[~judged])], chunks(others[~is_held[others]])),
+                (features[judged], targets[judged]),
+                chunks(others[is_held[others]]),
+                n_jobs,
+            )
+    return Trained(representation, Familiarity.learn(features, row_units, random), fit)
 
 
 def _units(data: Dataset, codes: Integers) -> Integers:
-    """Number the sets of cases to hold out together: groups if they leave enough, else copies."""
-    if data.groups is not None:
-        units = independent_units(data)
-        if units.max() + 1 >= _LEAST_GROUPS and can_be_held_out(codes, units).mean() > 0.9:
-            return units
-    return first_copies(data)
+    """Number the sets of cases to hold out together: all related ones if they leave enough."""
+    units = independent_units(data)
+    is_enough = units.max() + 1 >= _LEAST_GROUPS and can_be_held_out(codes, units).mean() > 0.9
+    return units if is_enough else first_copies(data)
+
+
+def _held_out(sample: Integers, codes: Integers, units: Integers) -> Booleans:
+    """Mark the cases to keep from the ridge while it is judged: the sample, or whole units."""
+    are_related = np.mean(np.bincount(units)[units[sample]] > 1) > _MOST_RELATED_SHARE
+    folds = deal_folds(codes, units, _LEAST_GROUPS, random_state=0) if are_related else []
+    is_useful = folds and np.isin(sample, folds[0].test).any()
+    return np.isin(np.arange(len(codes)), folds[0].test if is_useful else sample)
 
 
 def _sample(codes: Integers, count: int, random: np.random.Generator) -> Integers:

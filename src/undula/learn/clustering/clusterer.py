@@ -35,7 +35,7 @@ class Clusterer(ClusterMixin, SeriesEstimator):
     Parameters
     ----------
     n_clusters : int, optional
-        By default it is chosen, from 2 to 12.
+        By default it is chosen, from 1 to 12.
     method : {"kmeans", "hierarchical"}
         The hierarchy is Ward's.
     features : list of str or transformers, optional
@@ -53,13 +53,8 @@ class Clusterer(ClusterMixin, SeriesEstimator):
 
     Attributes
     ----------
-    labels_ : ndarray
-        Each training series' cluster. Cluster 0 is the largest.
-    n_clusters_ : int
-    typical_ : ndarray
-        The position of each cluster's most typical series.
     clustering_ : Clustering
-        All of that as a table, with a map of the series and the evidence for the clusters.
+        The clusters as a table, with a map of the series and the evidence for them.
 
     Examples
     --------
@@ -112,12 +107,10 @@ class Clusterer(ClusterMixin, SeriesEstimator):
         ranks = np.argsort(np.argsort(-np.bincount(clusters), kind="stable"))
         self.space_, self.n_channels_, self.channels_ = space, data.n_channels, data.channels
         self.anchors_, self.anchor_clusters_ = found.anchors, ranks[found.clusters]
-        self.labels_ = ranks[clusters]
-        self.typical_ = _most_typical(points, self.labels_)
-        self.n_clusters_ = len(self.typical_)
+        clusters = ranks[clusters]
         self.clustering_ = Clustering(
-            clusters=self.labels_,
-            typical=self.typical_,
+            clusters=clusters,
+            typical=_most_typical(points, clusters),
             coordinates=np.column_stack([points[:, :2], np.zeros(len(data))])[:, :2],
             candidates=found.candidates,
             sample=sample,
@@ -127,6 +120,21 @@ class Clusterer(ClusterMixin, SeriesEstimator):
             labels=data.labels,
         )
         return self
+
+    @property
+    def labels_(self) -> Integers:
+        """Each training series' cluster. Cluster 0 is the largest."""
+        return self.clustering_.clusters
+
+    @property
+    def n_clusters_(self) -> int:
+        """The number of clusters."""
+        return self.clustering_.n_clusters
+
+    @property
+    def typical_(self) -> Integers:
+        """The position of each cluster's most typical series."""
+        return self.clustering_.typical
 
     def predict(self, X: Any) -> Integers:
         """Return the cluster of each series of a new collection."""

@@ -12,11 +12,12 @@ from undula.base.arrays import Floats, Integers
 from undula.base.errors import InputError, note
 from undula.base.progress import observer
 from undula.base.storable import storable
-from undula.learn.clustering.separation import CLEAR_SEPARATION, separation
+from undula.learn.clustering.separation import CHANCE_SEPARATION, CLEAR_SEPARATION, separation
 
 METHODS = ("kmeans", "hierarchical")
 
 _MOST_CLUSTERS_TRIED = 12
+_CHANCE_SILHOUETTE = 0.1
 _KMEANS_STARTS = 10
 _POINTS_PER_BLOCK = 1024
 
@@ -71,7 +72,7 @@ def nearest(points: Floats, anchors: Floats) -> Integers:
 def _counts_to_try(points: Floats, n_clusters: int | None) -> list[int]:
     distinct = len(np.unique(points, axis=0))
     if n_clusters is None:
-        return list(range(2, min(_MOST_CLUSTERS_TRIED, distinct, len(points) - 1) + 1)) or [1]
+        return list(range(1, min(_MOST_CLUSTERS_TRIED, distinct, len(points) - 1) + 1)) or [1]
     if n_clusters > len(points):
         raise InputError(f"{len(points):,} series cannot make {n_clusters:,} clusters.")
     if n_clusters > distinct:
@@ -92,6 +93,12 @@ def _best(candidates: list[Candidate]) -> Candidate:
     """Take the most clusters that all stand clear of each other, or else the best silhouette.
 
     The silhouette alone would merge two distinct kinds whenever a third lies much further off.
+    If neither measure does better than cuts through noise do, there is one cluster.
     """
     clear = [candidate for candidate in candidates if candidate.separation >= CLEAR_SEPARATION]
-    return clear[-1] if clear else max(candidates, key=lambda candidate: candidate.silhouette)
+    if clear:
+        return clear[-1]
+    tightest = max(candidates, key=lambda candidate: candidate.silhouette)
+    widest = max(candidate.separation for candidate in candidates)
+    is_noise = tightest.silhouette < _CHANCE_SILHOUETTE and widest < CHANCE_SEPARATION
+    return candidates[0] if is_noise else tightest

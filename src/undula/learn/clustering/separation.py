@@ -9,6 +9,9 @@ from undula.base.arrays import Floats, Integers
 CLEAR_SEPARATION = 6.0
 """Three deviations on each side of a gap. A Gaussian cut in two scores 2.6, a uniform law 3.5."""
 
+CHANCE_SEPARATION = 3.3
+"""The best of the cuts through one featureless cloud scores less than this."""
+
 _LEAST_MEMBERS = 4
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from undula.base.arrays import Array, Floats
+from undula.base.arrays import Array
 from undula.base.convert import as_collection
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
@@ -21,8 +21,17 @@ from undula.features.families import families
 from undula.features.transformer import SeriesTransformer
 from undula.learn.comparison.paper_models import Split, paper_models, try_models
 from undula.learn.comparison.result import Comparison, Trials
-from undula.learn.validation.audit import duplicates, flat_tails_give_away, give_aways
-from undula.learn.validation.folds import Fold, class_codes, make_folds
+from undula.learn.description.family_setup import fresh, has_learned
+from undula.learn.description.lengths import stretch
+from undula.learn.validation.audit import (
+    duplicates,
+    flat_tails_give_away,
+    give_aways,
+    needs_one_length,
+    overlapping_windows,
+)
+from undula.learn.validation.folds import Fold, make_folds
+from undula.learn.validation.labels import class_codes
 from undula.learn.validation.tails import common_length, cut_to, trim_flat_tails
 
 _DEFAULT_FEATURES = ("raw", "statistical", "topological", "spectral", "wavelet", "peaks")
@@ -81,7 +90,7 @@ def compare(
     estimators = paper_models(_listed(models), random_state)
     data = as_collection(X, y, groups)
     folds = make_folds(data, n_folds, random_state)
-    findings = give_aways(data) + duplicates(data)
+    findings = give_aways(data) + duplicates(data) + overlapping_windows(data)
 
     def try_all(version: Callable[[Fold], Dataset]) -> Trials:
         prepare = cache(partial(_prepared, transform=transform))
@@ -91,7 +100,7 @@ def compare(
     trimmed = trim_flat_tails(data)
     trials = try_all(lambda fold: trimmed if flat_tails_give_away(data.take(fold.train)) else data)
     fair_trials = None
-    if {"length", "flat-tail"} & {finding.kind for finding in findings}:
+    if needs_one_length(findings):
         starts = cut_to(fill_gaps(trimmed), np.full(len(data), common_length(data)))
         fair_trials = try_all(lambda _: starts)
     return Comparison(trials, class_codes(data)[0], len(folds), findings, fair_trials)
@@ -110,11 +119,7 @@ class _RawValues(SeriesTransformer):
         return self._per_channel([f"sample{index}" for index in range(self.length_)])
 
     def _describe_all(self, data: Dataset) -> Array:
-        def stretched(values: Floats) -> Floats:
-            places = np.linspace(0, len(values) - 1, self.length_)
-            return np.asarray(np.interp(places, np.arange(len(values)), values))
-
-        return np.array([np.ravel(list(map(stretched, values))) for values in data.series])
+        return np.array([stretch(values, self.length_).ravel() for values in data.series])
 
 
 def _listed(names: Any) -> list[Any]:
@@ -131,9 +136,7 @@ def _named_families(
             chosen[repr(feature)] = feature
             continue
         name = check_choice("A feature family", str(feature).strip().lower(), sorted(known))
-        chosen[name] = known[name](n_jobs=n_jobs)
-        if "random_state" in chosen[name].get_params():
-            chosen[name].set_params(random_state=random_state)
+        chosen[name] = fresh(known[name](), n_jobs, random_state)
     return chosen
 
 
@@ -162,7 +165,7 @@ def _try_all(
         described = None
         for data, fold in zip(versions, folds, strict=True):
             fitted = clone(family).fit(data.take(fold.train))
-            if described is not data or _has_learned(fitted, family):
+            if described is not data or has_learned(fitted):
                 features, described = np.asarray(fitted.transform(data), dtype=np.float64), data
             yield Split.of(features, codes, fold).scaled()
             advance(1)
@@ -175,8 +178,3 @@ def _try_all(
     if not any(trials.values()):
         raise InputError("LDA cannot be fitted, because no feature varies within a class.")
     return trials
-
-
-def _has_learned(fitted: SeriesTransformer, unfitted: SeriesTransformer) -> bool:
-    """Tell whether fitting kept anything but the channels. If not, all folds share the features."""
-    return bool(vars(fitted).keys() - vars(clone(unfitted)).keys() - {"n_channels_", "channels_"})

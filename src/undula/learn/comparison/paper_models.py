@@ -1,5 +1,6 @@
 """The topology paper's eight models, and how they are tried on tables of features."""
 
+import threading
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
@@ -22,11 +23,14 @@ from undula.base.errors import InputError, note
 from undula.base.parallel import parallel_map
 from undula.base.parameters import check_choice
 from undula.learn.validation.folds import Fold
-from undula.learn.validation.metrics import auc, held_out_scores
+from undula.learn.validation.metrics import auc, balanced_accuracy, held_out_scores
 
 MODELS = ("logistic", "tree", "knn", "forest", "svc", "mlp", "lda", "xgboost")
 
 _NO_XGBOOST = 'XGBoost is not installed: pip install "undula[xgboost]".'
+
+# Python's warning state is global: two threads that both swapped it would leave it swapped.
+_WARNINGS_LOCK = threading.Lock()
 
 
 class Split(NamedTuple):
@@ -76,10 +80,7 @@ class Trial(NamedTuple):
     @property
     def balanced_accuracy(self) -> float:
         """That share within each class, averaged."""
-        recalls = [
-            np.mean(self.predictions[self.truth == code] == code) for code in set(self.truth)
-        ]
-        return float(np.mean(recalls))
+        return balanced_accuracy(self.truth, self.predictions)
 
     @property
     def auc(self) -> float | None:
@@ -118,7 +119,7 @@ def try_models(
     for split in splits:
         # Default settings often stop short of convergence. Recording, unlike a filter, also
         # silences that while threads reset each other's filters.
-        with warnings.catch_warnings(record=True):
+        with _WARNINGS_LOCK, warnings.catch_warnings(record=True):
             attempt = partial(try_model, split=split, n_classes=n_classes)
             answers.append(parallel_map(attempt, list(models.values()), n_jobs, "Models"))
     return {

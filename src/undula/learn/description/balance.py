@@ -3,46 +3,13 @@
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import ndtri
 
 from undula.base.arrays import Array, Floats, Integers, Singles
 from undula.base.storable import storable
 
-_KNOTS = 33
 _MOST_DEVIATIONS = 5.0
 # Series come at unit scale, where a feature that varies less than this share is only rounding.
 _LEAST_VARIATION = 1e-5
-
-
-@storable("normal-scores")
-class NormalScores(NamedTuple):
-    """Maps each column's training quantiles to a Gaussian's, which tames heavy tails."""
-
-    quantiles: Floats
-
-    @classmethod
-    def learn(cls, features: Array) -> Self:
-        """Measure series x features."""
-        quantiles = np.quantile(features.astype(np.float64), np.linspace(0, 1, _KNOTS), axis=0).T
-        # Quantiles that differ only by rounding become ties.
-        for knot in range(1, _KNOTS):
-            before, here = quantiles[:, knot - 1], quantiles[:, knot]
-            np.copyto(here, before, where=here - before <= _tolerance(before))
-        return cls(np.ascontiguousarray(quantiles))
-
-    def apply(self, features: Array) -> Singles:
-        """Return the scores; a value tied with several quantiles gets the middle of theirs."""
-        scores = ndtri((np.arange(_KNOTS) + 0.5) / _KNOTS)
-        result = np.empty(features.shape, dtype=np.float32)
-        for column, (values, knots) in enumerate(zip(features.T, self.quantiles, strict=True)):
-            slack = _tolerance(values)
-            low, high = (np.interp(values + shift, knots, scores) for shift in (-slack, slack))
-            result[:, column] = (low + high) / 2
-        return result
-
-
-def _tolerance(values: Array) -> Array:
-    return np.asarray(1e-7 * (1e-3 + abs(values)))
 
 
 @storable("balance")

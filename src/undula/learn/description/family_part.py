@@ -9,7 +9,7 @@ from undula.base.storable import require, storable
 from undula.features.fisher_vectors import FisherVectors
 from undula.features.peaks import PeakFeatures
 from undula.features.transformer import SeriesTransformer
-from undula.learn.description.balance import NormalScores
+from undula.learn.description.bands import BAND_NAMES, Bands
 from undula.learn.description.lengths import stretched
 
 
@@ -24,7 +24,7 @@ class FamilyPart(NamedTuple):
 
     family: SeriesTransformer
     least_length: int
-    normal_scores: NormalScores | None
+    bands: Bands | None
     width: int
 
     @classmethod
@@ -35,19 +35,20 @@ class FamilyPart(NamedTuple):
         data = stretched(data, least_length)
         family._fit(data)
         table = family._transform(data)
-        scores = None if is_multiscale(family) else NormalScores.learn(table)
-        part = cls(family, least_length, scores, table.shape[1])
-        return part, scores.apply(table) if scores else table
+        bands = None if is_multiscale(family) else Bands.learn(table)
+        table = bands.apply(table) if bands else table
+        return cls(family, least_length, bands, table.shape[1]), table
 
     def describe(self, data: Dataset) -> Singles:
         """Return the features of rescaled series without gaps."""
         table = self.family._transform(stretched(data, self.least_length))
-        return self.normal_scores.apply(table) if self.normal_scores else table
+        return self.bands.apply(table) if self.bands else table
 
     def feature_names(self) -> list[str]:
         """Name each column, after its family."""
         prefix = self.family.short_name + ("-stretched" if self.least_length else "")
-        return [f"{prefix}.{name}" for name in self.family.get_feature_names_out()]
+        names = [f"{prefix}.{name}" for name in self.family.get_feature_names_out()]
+        return [f"{name}.{band}" for name in names for band in BAND_NAMES] if self.bands else names
 
     def groups(self) -> list[tuple[str, int]]:
         """Split the columns into named runs: one for the family, or for each Fisher view."""

@@ -24,6 +24,7 @@ from undula.features.peaks import PeakFeatures
 from undula.features.transformer import SeriesTransformer
 from undula.learn.description.balance import Balance
 from undula.learn.description.family_part import FamilyPart, is_multiscale
+from undula.learn.description.family_setup import fresh
 
 Result = TypeVar("Result")
 FamilyChoice = str | SeriesTransformer | Sequence[str | SeriesTransformer] | None
@@ -144,10 +145,7 @@ def _new_families(
         if not isinstance(choice, SeriesTransformer):
             kind = family(choice)
             choice = by_name.get(kind.short_name) or kind()
-        member = clone(choice).set_params(n_jobs=n_jobs)
-        if "random_state" in member.get_params():
-            member.set_params(random_state=seed)
-        families.append(member)
+        families.append(fresh(choice, n_jobs, seed))
     if not families:
         raise InputError("features is empty: name at least one family, or leave it out.")
     return families

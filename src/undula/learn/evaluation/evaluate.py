@@ -1,8 +1,6 @@
 """Test a classifier on series that it has not seen, and look for reasons to doubt the result."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -12,15 +10,23 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from undula.base.arrays import Array, Floats
 from undula.base.convert import as_collection, match_channels
 from undula.base.dataset import Dataset
-from undula.base.errors import InputError, Note, note
+from undula.base.errors import InputError, note, without_notes
 from undula.base.gaps import fill_gaps
 from undula.base.progress import observer
 from undula.learn.classification.classifier import Classifier
 from undula.learn.evaluation.result import Evaluation
-from undula.learn.validation.audit import duplicates, give_aways, overlaps
-from undula.learn.validation.folds import Fold, class_codes, independent_units, make_folds
+from undula.learn.validation.audit import (
+    duplicates,
+    give_aways,
+    needs_one_length,
+    overlapping_windows,
+    overlaps,
+)
+from undula.learn.validation.folds import Fold, make_folds
+from undula.learn.validation.labels import class_codes
 from undula.learn.validation.metrics import held_out_scores
 from undula.learn.validation.tails import common_length, cut_to
+from undula.learn.validation.units import independent_units
 
 
 def evaluate(
@@ -72,7 +78,7 @@ def evaluate(
     if test is None:
         pool, folds = data, make_folds(data, n_folds, random_state)
         indices = np.concatenate([fold.test for fold in folds])
-        findings = give_aways(data) + duplicates(data)
+        findings = give_aways(data) + duplicates(data) + overlapping_windows(data)
         units = independent_units(data)[indices]
     else:
         test = _checked_test(test, data, classes)
@@ -81,7 +87,8 @@ def evaluate(
         findings = give_aways(data) + overlaps(data, test)
         classes, _ = class_codes(pool)
 
-    with _without_notes(test is None):
+    # Each fold would repeat the notes on the input, with counts of its own.
+    with without_notes() if test is None else nullcontext():
         predictions, scores, last_model = _hold_out(model, pool, folds, classes, "Evaluating")
     assert pool.labels is not None
     truth = np.concatenate([pool.labels[fold.test] for fold in folds])
@@ -98,10 +105,10 @@ def evaluate(
         findings=findings,
         model=None if test is None else last_model,
     )
-    if not {"length", "flat-tail"} & {finding.kind for finding in findings}:
+    if not needs_one_length(findings):
         return result
     length = common_length(pool)
-    with _without_notes():
+    with without_notes():
         starts = cut_to(fill_gaps(pool), np.full(len(pool), length))
         predictions, _, _ = _hold_out(model, starts, folds, classes, "Evaluating at one length")
     return replace(result, fair_accuracy=float(np.mean(predictions == truth)), fair_length=length)
@@ -171,12 +178,3 @@ def _as_arrays(data: Dataset) -> Floats | list[Floats]:
     if np.ptp(data.lengths):
         return data.series
     return np.vstack(data.series) if data.n_channels == 1 else np.stack(data.series)
-
-
-@contextmanager
-def _without_notes(is_wanted: bool = True) -> Iterator[None]:
-    """Silence notes on the input, which each fold would repeat with counts of its own."""
-    with warnings.catch_warnings():
-        if is_wanted:
-            warnings.simplefilter("ignore", Note)
-        yield

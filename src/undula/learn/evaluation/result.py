@@ -8,7 +8,7 @@ import numpy as np
 from undula.base.arrays import Array, Floats, Integers
 from undula.base.summary import Summary, Table
 from undula.learn.validation.audit import Finding
-from undula.learn.validation.metrics import accuracy_interval, auc
+from undula.learn.validation.metrics import accuracy_interval, auc, balanced_accuracy
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -26,7 +26,7 @@ class Evaluation(Summary):
     scores : ndarray or None
         Tested series x classes: probabilities, or margins if the model has none.
     units : ndarray
-        A number for each tested series, which its duplicates and its group share.
+        A number for each tested series, which its copies and its group or recording share.
     majority_class : object
         The commonest class in training.
     n_folds : int or None
@@ -67,9 +67,7 @@ class Evaluation(Summary):
     @property
     def balanced_accuracy(self) -> float:
         """The mean over the tested classes of the share of each that was found."""
-        confusion = self.confusion
-        sizes = confusion.sum(axis=1)
-        return float(np.mean(confusion.diagonal()[sizes > 0] / sizes[sizes > 0]))
+        return balanced_accuracy(self.truth, self.predictions)
 
     @property
     def auc(self) -> float | None:

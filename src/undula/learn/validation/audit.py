@@ -7,8 +7,10 @@ from sklearn.tree import DecisionTreeClassifier
 
 from undula.base.arrays import Array, Integers
 from undula.base.dataset import Dataset
-from undula.learn.validation.folds import class_codes, deal_folds, first_copies, independent_units
+from undula.learn.validation.folds import deal_folds
+from undula.learn.validation.labels import class_codes
 from undula.learn.validation.tails import live_lengths
+from undula.learn.validation.units import first_copies, independent_units, next_windows
 
 _FOLDS = 5
 
@@ -29,8 +31,8 @@ class Finding:
     Attributes
     ----------
     kind : str
-        "length", "flat-tail" or "gaps" for a give-away; "duplicates" or "shared-groups" for an
-        overlap between series.
+        "length", "flat-tail" or "gaps" for a give-away; "duplicates", "windows" or
+        "shared-groups" for an overlap between series.
     message : str
         The finding in a plain sentence.
     balanced_accuracy : float or None
@@ -57,6 +59,11 @@ def give_aways(data: Dataset) -> list[Finding]:
     return [finding for kind, clue in clues.items() if (finding := _judge(kind, clue, data))]
 
 
+def needs_one_length(findings: list[Finding]) -> bool:
+    """Tell whether a fair figure needs all series cut to one length."""
+    return any(finding.kind in ("length", "flat-tail") for finding in findings)
+
+
 def flat_tails_give_away(data: Dataset) -> bool:
     """Tell whether flat or missing tails give away the labels of a checked collection."""
     return _judge("flat-tail", 1 - live_lengths(data) / data.lengths, data) is not None
@@ -73,6 +80,22 @@ def duplicates(data: Dataset) -> list[Finding]:
         f"{data.mention(firsts[repeats[0]])}). Copies were kept in one fold."
     )
     return [Finding("duplicates", message)]
+
+
+def overlapping_windows(data: Dataset) -> list[Finding]:
+    """Report series that were cut from one recording with overlaps, but have no groups."""
+    if data.groups is not None:
+        return []
+    following = next_windows(data)
+    earlier = np.flatnonzero(following != np.arange(len(data)))
+    if not len(earlier):
+        return []
+    message = (
+        f"{len(earlier):,} series end as another begins ({data.mention(earlier[0])} runs into "
+        f"{data.mention(following[earlier[0]])}). They were held out by recording or, if a class "
+        "has only one, in runs, which may flatter the accuracy on new recordings."
+    )
+    return [Finding("windows", message)]
 
 
 def overlaps(train: Dataset, test: Dataset) -> list[Finding]:

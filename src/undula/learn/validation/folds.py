@@ -1,16 +1,15 @@
-"""Split labelled series into folds that share no group and no duplicate."""
+"""Split labelled series into folds that share no group, duplicate or recording."""
 
-from hashlib import sha256
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from undula.base.arrays import Array, Integers
+from undula.base.arrays import Integers
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError, note
 from undula.base.parameters import check_count, seeded
+from undula.learn.validation.labels import class_codes
+from undula.learn.validation.units import independent_units
 
 
 class Fold(NamedTuple):
@@ -25,7 +24,7 @@ class TooFewToValidate(InputError):
 
 
 def make_folds(data: Dataset, n_folds: int = 5, random_state: int | None = 0) -> list[Fold]:
-    """Split a checked collection into stratified folds, keeping groups and duplicates together.
+    """Split a checked collection into stratified folds, keeping related series together.
 
     Small data gets fewer folds. A class that lies in a single fold is never tested, since no model
     could have learned it, and a note says so. The result also serves as scikit-learn's `cv`.
@@ -51,37 +50,6 @@ def make_folds(data: Dataset, n_folds: int = 5, random_state: int | None = 0) ->
             raise TooFewToValidate(f"There is too little to cross-validate: {cause}.")
         note(f"The figures leave out what cannot be both learned and tested: {cause}.")
     return folds
-
-
-def class_codes(data: Dataset) -> tuple[Array, Integers]:
-    """Return the sorted classes, of which there must be two, and each series' position in them."""
-    if data.labels is None:
-        raise InputError(
-            "The series have no labels. Give them with --label COLUMN or --labels FILE (y in "
-            "Python), or put each class in a folder of its own."
-        )
-    classes, codes = _codes(data, data.labels, "label")
-    if len(classes) < 2:
-        raise InputError(f"There is only one class, {classes.tolist()[0]!r}: two are needed.")
-    return classes, codes
-
-
-def first_copies(data: Dataset) -> Integers:
-    """Return, for each series, the position of the first that has exactly its values."""
-    seen: dict[bytes, int] = {}
-    digests = (sha256((values + 0.0).data).digest() for values in data.series)  # -0.0 + 0.0 is 0.0.
-    return np.array([seen.setdefault(digest, index) for index, digest in enumerate(digests)])
-
-
-def independent_units(data: Dataset) -> Integers:
-    """Number the sets of series that are linked by a shared group or by being duplicates."""
-    links = [first_copies(data)]
-    if data.groups is not None:
-        _, groups = _codes(data, data.groups, "group")
-        links.append(np.unique(groups, return_index=True)[1][groups])
-    sources = np.tile(np.arange(len(data)), len(links))
-    graph = coo_array((np.ones(len(sources)), (sources, np.concatenate(links))), [len(data)] * 2)
-    return np.asarray(connected_components(graph, directed=False)[1], dtype=np.int64)
 
 
 def deal_folds(
@@ -110,13 +78,3 @@ def deal_folds(
         is_held, is_learned = places[units] == place, (held[place] < sizes)[codes]
         folds.append(Fold(np.flatnonzero(~is_held), np.flatnonzero(is_held & is_learned)))
     return [fold for fold in folds if len(fold.test)]
-
-
-def _codes(data: Dataset, values: Array, what: str) -> tuple[Array, Integers]:
-    try:
-        distinct, codes = np.unique(values, return_inverse=True)
-    except TypeError:
-        raise InputError(f"Some {what}s are missing, or they mix text with numbers.") from None
-    for index in np.flatnonzero(values != values).tolist():
-        raise InputError(f"The {what} of {data.mention(index)} is missing.")
-    return distinct, codes

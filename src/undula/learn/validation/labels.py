@@ -9,7 +9,6 @@ from undula.base.arrays import Array, Integers
 from undula.base.convert import as_collection
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError, note
-from undula.learn.validation.folds import class_codes
 
 _PLAUSIBLE_CLASSES = 1000
 
@@ -38,3 +37,27 @@ def labelled(X: Any, y: Any) -> tuple[Dataset, Array, Integers]:
     if lone := classes[np.bincount(codes) == 1].tolist():
         note(f"{len(lone):,} class(es) have only one series to learn from, first {lone[0]!r}.")
     return data, classes, codes
+
+
+def class_codes(data: Dataset) -> tuple[Array, Integers]:
+    """Return the sorted classes, of which there must be two, and each series' position in them."""
+    if data.labels is None:
+        raise InputError(
+            "The series have no labels. Give them with --label COLUMN or --labels FILE (y in "
+            "Python), or put each class in a folder of its own."
+        )
+    classes, codes = codes_of(data, data.labels, "label")
+    if len(classes) < 2:
+        raise InputError(f"There is only one class, {classes.tolist()[0]!r}: two are needed.")
+    return classes, codes
+
+
+def codes_of(data: Dataset, values: Array, what: str) -> tuple[Array, Integers]:
+    """Return the sorted labels or groups, and each series' position among them."""
+    try:
+        distinct, codes = np.unique(values, return_inverse=True)
+    except TypeError:
+        raise InputError(f"Some {what}s are missing, or they mix text with numbers.") from None
+    for index in np.flatnonzero(values != values).tolist():
+        raise InputError(f"The {what} of {data.mention(index)} is missing.")
+    return distinct, codes

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from scipy import stats
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import recall_score, roc_auc_score
 
 from undula.base.arrays import Array, Booleans, Floats, Integers
 
@@ -28,6 +28,11 @@ def held_out_scores(model: Any, X: Any, classes: Array) -> Floats | None:
     scores = np.full((len(known), len(classes)), lowest, dtype=np.float64)
     scores[:, np.searchsorted(classes, model.classes_)] = known
     return scores
+
+
+def balanced_accuracy(truth: Array, predictions: Array) -> float:
+    """Return the mean, over the classes in `truth`, of the share of each that was found."""
+    return float(recall_score(truth, predictions, labels=np.unique(truth), average="macro"))
 
 
 def auc(truth: Array, scores: Floats | None, classes: Array) -> float | None:

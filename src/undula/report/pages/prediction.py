@@ -12,7 +12,7 @@ from undula.learn.classification.assessment import Assessment
 from undula.learn.classification.classifier import Classifier
 from undula.learn.clustering.clusterer import Clusterer
 from undula.learn.evaluation.result import Evaluation
-from undula.learn.validation.folds import independent_units
+from undula.learn.validation.units import independent_units
 from undula.report.figures.basic import bars
 from undula.report.figures.evaluation import confidence
 from undula.report.figures.series import series
