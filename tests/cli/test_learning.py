@@ -155,7 +155,7 @@ def test_a_long_prediction_is_cut_short_and_counted(command, tmp_path, values):
     write(tmp_path / "many.csv", ODD_LABELS * 40)
     output = command("predict", "old.undula", "many.csv").output
     assert "(60 more: -o FILE" in output
-    assert "=1+1 (40)" in output
+    assert "By label: " in output
     assert (
         "undula predict old.undula many.csv" in command("predict", "many.csv", "old.undula").errors
     )

@@ -140,7 +140,19 @@ def test_alarms_come_while_the_pipe_is_open_and_a_signal_saves_the_state(stop, t
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-def test_a_file_is_replayed_with_its_accents(command, encoding):
-    lines = table(header=("time", "amps", "débit m³"))
-    Path("log.csv").write_text("\n".join(lines), encoding=encoding)
-    assert command("monitor", "log.csv").json()["channel"] == "débit m³"
+def test_accents_in_a_streams_header_are_kept(feed, encoding):
+    raw = [line.encode(encoding) for line in table(header=("time", "amps", "débit m³"))]
+    lines = [line.decode(errors="surrogateescape") for line in raw]
+    assert feed(lines).json()["channel"] == "débit m³"
+
+
+def test_a_nameless_channel_is_called_by_its_column(feed):
+    assert feed(table(header=None)).json()["channel"] == "column 3"
+
+
+def test_a_file_is_replayed_in_time_order(command):
+    header, *rows = table()
+    Path("log.csv").write_text("\n".join([header, *rows[::-1]]))
+    alarm = command("monitor", "log.csv").json()
+    assert (alarm["index"], alarm["channel"]) == (400, "flow")
+    assert np.datetime64(alarm["time"]) == np.datetime64(STAMPS[400])

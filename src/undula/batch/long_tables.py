@@ -11,8 +11,8 @@ from undula.base.errors import InputError
 from undula.base.progress import observer
 from undula.io.damage import refusing_damage
 from undula.io.database import database, literal, path_literal
-from undula.io.names import natural_order
 from undula.io.options import Options
+from undula.io.spelling.names import natural_order
 from undula.io.tables.delimited import find_separator
 from undula.io.tables.load import load_table, read_text
 from undula.io.tables.parts import find_keys, find_tags

@@ -13,9 +13,9 @@ import numpy as np
 from undula.base.errors import InputError, note
 from undula.batch.parts import Part
 from undula.batch.tables import Tabulate
+from undula.io.formats.sound import SOUND_SUFFIXES
 from undula.io.model_file import load
 from undula.io.output import atomic_output
-from undula.io.sound import SOUND_SUFFIXES
 from undula.io.table_output import write_table
 
 

@@ -47,6 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         return fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except KeyboardInterrupt:  # cyclopts sees to one within a command, but not while it loads.
+        return 130
     except MemoryError:
         return fail("There is not enough memory for this input.")
     return 0

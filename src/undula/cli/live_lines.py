@@ -1,11 +1,11 @@
-"""Read standard input, or a file, until it ends or the command is asked to stop."""
+"""Read standard input until it ends or the command is asked to stop."""
 
 import io
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
 
 from undula.base.errors import InputError
 from undula.io.tables.delimited import decode
@@ -14,19 +14,19 @@ _LONGEST_LINE = 1_000_000
 
 
 @contextmanager
-def lines_until_stopped(source: BinaryIO) -> Iterator[Iterator[str]]:
-    """Yield the lines of a stream as they come. Ctrl-C and SIGTERM simply end them.
+def lines_until_stopped() -> Iterator[Iterator[str]]:
+    """Yield the lines of standard input as they come. Ctrl-C and SIGTERM simply end them.
 
     So no signal can break into the middle of an update, or of saving its result.
     """
-    text = io.TextIOWrapper(source, encoding="latin-1")  # A letter a byte, until a line is whole.
+    text = io.TextIOWrapper(sys.stdin.buffer, encoding="latin-1")  # Bytes, until a line is whole.
     is_stopped = False
 
     def stop(*_: object) -> None:
         nonlocal is_stopped
         is_stopped = True
         # Python retries the interrupted read, which now finds the end of the input.
-        os.dup2(os.open(os.devnull, os.O_RDONLY), source.fileno())
+        os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
 
     def lines() -> Iterator[str]:
         # What was read before a stop is still used, but for a last line that it cut short.

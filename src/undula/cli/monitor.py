@@ -3,24 +3,28 @@
 import sys
 import time
 from collections import deque
-from collections.abc import Iterator
-from contextlib import nullcontext, suppress
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
+from undula.base.arrays import Array
+from undula.base.dataset import Dataset
 from undula.base.errors import InputError, note
 from undula.cli.live_lines import lines_until_stopped
 from undula.cli.messages import remark
 from undula.cli.reading import Reading
 from undula.cli.terminal import show_json
+from undula.detect.stream.alarm import Alarm
 from undula.detect.stream.monitor import Monitor
 from undula.io.model_file import load, save
 from undula.io.options import Options
 from undula.io.output import check_outputs
+from undula.io.spelling.names import listing
 from undula.io.stream import LineFormat, settle_format
 from undula.io.tables.load import load_table
 
@@ -49,7 +53,7 @@ def monitor(
     Parameters
     ----------
     data
-        A text file to replay, in place of standard input.
+        A finished file to replay, in place of standard input.
     false_alarm_every
         The mean number of samples between false alarms; by default 10000.
     reference
@@ -83,18 +87,21 @@ def monitor(
     options = reading.options()
     check_outputs([state], [data, reference])
     watcher = _prepare(false_alarm_every, reference, state, reading)
+    if data:
+        _replay(watcher, reading.read_one(data))
+        if state:
+            save(watcher, state)
+        return
     names = _header_of(reference, options)
-    if data is None and sys.stdin.isatty():
+    if sys.stdin.isatty():
         note("Reading samples from the terminal. To watch a file: tail -f FILE | undula monitor")
-    with (
-        data.open("rb") if data else nullcontext(sys.stdin.buffer) as source,
-        lines_until_stopped(source) as lines,
-    ):
+    with lines_until_stopped() as lines:
         try:
             opening, layout = settle_format(
                 lines, options, names, watcher.channels_, len(watcher.state_)
             )
             if layout:
+                _check_width(watcher, layout)
                 _watch(watcher, layout, chain(opening, lines), state)
         finally:
             if state:
@@ -127,6 +134,25 @@ def _header_of(reference: Path | None, options: Options) -> list[str] | None:
     return None
 
 
+def _replay(watcher: Monitor, data: Dataset) -> None:
+    """Watch a finished file, which is read as any other: it may be a workbook, or newest first."""
+    start = watcher.n_seen_
+    alarms = watcher.update_many(data)
+    for alarm in alarms:
+        stamps = data.times[0][: alarm.detected_at - start + 1] if data.times else [None]
+        _show_alarm(alarm, range(data.n_channels), stamps)
+    remark(f"{len(alarms):,} alarm(s) in {watcher.n_seen_ - start:,} samples.")
+
+
+def _check_width(watcher: Monitor, layout: LineFormat) -> None:
+    if len(watcher.state_) not in (0, layout.n_channels):
+        raise InputError(
+            f"The monitor knows {len(watcher.state_)} channel(s), but the stream has "
+            f"{layout.n_channels}: {listing(layout.titles)}. Choose with --columns, or keep the "
+            "stream's header with tail -f -n +1."
+        )
+
+
 def _watch(watcher: Monitor, layout: LineFormat, lines: Iterator[str], state: Path | None) -> None:
     for text in layout.notes:
         note(text)
@@ -136,16 +162,22 @@ def _watch(watcher: Monitor, layout: LineFormat, lines: Iterator[str], state: Pa
         stamps.append(stamp)
         sample = dict(zip(layout.channels, values, strict=True)) if layout.channels else values
         if alarm := watcher.update(sample):
-            fields = asdict(replace(alarm, score=round(alarm.score, 3)))
-            fields["channel"] = alarm.channel
-            if stamp:
-                delay = alarm.detected_at - alarm.index
-                fields["time"] = stamps[-1 - delay] if delay < len(stamps) else None
-                fields["detected_time"] = stamp
-            show_json(fields)
+            _show_alarm(alarm, layout.titles, stamps)
         if state and time.monotonic() - saved_at >= _SECONDS_BETWEEN_SAVES:
             save(watcher, state)
             saved_at = time.monotonic()
+
+
+def _show_alarm(alarm: Alarm, titles: Sequence[Any], stamps: Sequence[Any] | Array) -> None:
+    """Write an alarm. `titles` name any nameless channels, and `stamps` end where it was raised."""
+    channels = [titles[one] if isinstance(one, int) else one for one in alarm.channels]
+    fields = asdict(alarm) | {"score": round(alarm.score, 3)}
+    fields |= {"channels": channels, "channel": channels[0]}
+    if stamps[-1] is not None:
+        delay = alarm.detected_at - alarm.index
+        fields["time"] = stamps[-1 - delay] if delay < len(stamps) else None
+        fields["detected_time"] = stamps[-1]
+    show_json(fields)
 
 
 def _samples(layout: LineFormat, lines: Iterator[str]) -> Iterator[tuple[str | None, list[float]]]:

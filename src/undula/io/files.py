@@ -8,12 +8,12 @@ from pathlib import Path
 
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
-from undula.io.arrays import ARRAY_SUFFIXES, read_array
+from undula.io.formats.arrays import ARRAY_SUFFIXES, read_array
+from undula.io.formats.sound import SOUND_SUFFIXES, read_sound
+from undula.io.formats.ts_file import read_ts
 from undula.io.options import Options, several
-from undula.io.sound import SOUND_SUFFIXES, read_sound
 from undula.io.tables.layout import read_table
 from undula.io.tables.load import load_table, read_text
-from undula.io.ts_file import read_ts
 
 _UCR_NAME = re.compile(r".+_(TRAIN|TEST)(\.(tsv|txt))?", re.IGNORECASE)
 _PACKED_SUFFIXES = {".zip", ".gz", ".bz2", ".xz", ".7z", ".tar", ".npz", ".zst"}

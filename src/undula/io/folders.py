@@ -16,9 +16,9 @@ from undula.base.errors import InputError
 from undula.base.limits import MAX_SERIES, check_limit
 from undula.base.progress import observer
 from undula.io.files import blaming, read_file
-from undula.io.names import listing, natural_order
+from undula.io.formats.sound import matched_sounds
 from undula.io.options import Options
-from undula.io.sound import matched_sounds
+from undula.io.spelling.names import listing, natural_order
 
 _STRAY_NAME = re.compile(
     r"[.~].*|_(SUCCESS|.*metadata|.*\.json)|thumbs\.db"

@@ -8,7 +8,7 @@ import numpy as np
 
 from undula.base.dataset import Dataset
 from undula.base.summary import Summary, Table, cell_text
-from undula.io.names import natural_order
+from undula.io.spelling.names import natural_order
 
 _LAYOUTS = {
     "wide": "a series in each column",

@@ -8,8 +8,8 @@ import numpy as np
 
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
-from undula.io.names import folded, is_group_name, is_known_name, is_label_name, listing
 from undula.io.options import Options
+from undula.io.spelling.names import folded, is_group_name, is_known_name, is_label_name, listing
 from undula.io.tables.load import load_rows
 from undula.io.tables.table import Column, Kind, Table, as_text
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from undula.base.errors import InputError, note
-from undula.io.missing_codes import code_note, is_code, named_codes, suspected_codes
-from undula.io.numbers import decimal_mark, parse_number
 from undula.io.options import Options
+from undula.io.spelling.missing_codes import code_note, is_code, named_codes, suspected_codes
+from undula.io.spelling.numbers import decimal_mark, parse_number
 from undula.io.tables.cells import typed_table
 from undula.io.tables.delimited import ONE_COLUMN, Row, find_separator, split_rows
 from undula.io.tables.locate import aligned_names, find_outline
@@ -48,6 +48,8 @@ class LineFormat:
         How many rows of data the opening holds, and how many values each gives.
     channels : list of str or None
         The names of those values.
+    titles : list of str
+        What to call them in messages, even if they have no names.
     notes : list of str
         What was guessed.
 
@@ -80,7 +82,7 @@ class LineFormat:
                     "a column or a monitor of its own."
                 )
         signals = find_signals(table, options, clock)
-        names = [table.title(column) for column in signals]
+        names = self.titles = [table.title(column) for column in signals]
         self.channels = names if table.has_header and len(set(names)) == len(names) else None
         self.n_rows, self.n_channels = len(table), len(signals)
         self.notes.append(f"Watching {table.titles(signals)} (--columns).")

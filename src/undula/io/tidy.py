@@ -7,9 +7,15 @@ import numpy as np
 from undula.base.arrays import Floats
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
-from undula.io.missing_codes import code_note, is_code, named_codes, stands_apart, suspected_codes
-from undula.io.names import folded, listing
 from undula.io.options import Options, several
+from undula.io.spelling.missing_codes import (
+    code_note,
+    is_code,
+    named_codes,
+    stands_apart,
+    suspected_codes,
+)
+from undula.io.spelling.names import folded, listing
 
 
 def tidied(data: Dataset, options: Options) -> Dataset:

@@ -7,7 +7,7 @@ import numpy as np
 from undula.base.arrays import Array
 from undula.base.errors import InputError
 from undula.base.limits import MAX_VALUES, check_limit
-from undula.io.names import listing
+from undula.io.spelling.names import listing
 from undula.io.tables.cells import kind_of
 from undula.io.tables.delimited import Row
 from undula.io.tables.locate import Outline, aligned_names

@@ -13,10 +13,10 @@ from undula.base.arrays import Array
 from undula.base.errors import InputError
 from undula.base.limits import MAX_ROWS, MAX_VALUES, check_limit
 from undula.io.database import database, literal, path_literal, without_nulls
-from undula.io.date_patterns import patterns_of
-from undula.io.dates import parsing_sql
-from undula.io.numbers import MISSING_WORDS, decimal_mark, is_plain
 from undula.io.options import Options
+from undula.io.spelling.date_patterns import patterns_of
+from undula.io.spelling.dates import parsing_sql
+from undula.io.spelling.numbers import MISSING_WORDS, decimal_mark, is_plain
 from undula.io.tables.body import footer_length
 from undula.io.tables.cells import kind_of, typed_table
 from undula.io.tables.delimited import decode, find_separator, split_rows

@@ -9,12 +9,12 @@ import numpy as np
 
 from undula.base.arrays import Array
 from undula.base.errors import InputError
-from undula.io.date_patterns import CLOCK, looks_like_date
-from undula.io.dates import STAMP
-from undula.io.missing_codes import named_codes
-from undula.io.names import listing
-from undula.io.numbers import is_missing, is_number, is_plain, read_number
 from undula.io.options import Options
+from undula.io.spelling.date_patterns import CLOCK, looks_like_date
+from undula.io.spelling.dates import STAMP
+from undula.io.spelling.missing_codes import named_codes
+from undula.io.spelling.names import listing
+from undula.io.spelling.numbers import is_missing, is_number, is_plain, read_number
 from undula.io.tables.decimals import decimal_marks
 from undula.io.tables.table import Categories, Column, Kind, Table
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from undula.io.numbers import decimal_mark, is_missing
 from undula.io.options import Options
+from undula.io.spelling.numbers import decimal_mark, is_missing
 from undula.io.tables.table import Column, Kind, Table
 
 

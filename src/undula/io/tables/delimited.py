@@ -14,8 +14,8 @@ import numpy as np
 from undula.base.arrays import Floats
 from undula.base.errors import InputError
 from undula.base.limits import MAX_COLUMNS, check_limit
-from undula.io.numbers import is_number, is_plain
 from undula.io.options import Options
+from undula.io.spelling.numbers import is_number, is_plain
 from undula.io.tables.cells import kind_of
 from undula.io.tables.table import Kind
 

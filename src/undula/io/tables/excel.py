@@ -11,7 +11,7 @@ from python_calamine import CalamineWorkbook
 from undula.base.errors import InputError
 from undula.base.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_limit
 from undula.io.damage import refusing_damage
-from undula.io.names import folded, listing
+from undula.io.spelling.names import folded, listing
 from undula.io.tables.cells import kind_of
 from undula.io.tables.delimited import Row
 from undula.io.tables.table import Kind

@@ -4,8 +4,8 @@ import numpy as np
 
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
-from undula.io import names
 from undula.io.options import Options
+from undula.io.spelling import names
 from undula.io.tables.parts import find_keys, find_tags, numeric
 from undula.io.tables.table import Column, Kind, Table
 from undula.io.tables.time_across import (

@@ -10,9 +10,9 @@ import numpy as np
 from undula.base.arrays import Array
 from undula.base.errors import InputError
 from undula.base.limits import MAX_COLUMNS, check_limit
-from undula.io.names import hints_at_id, is_known_name, is_time_name
-from undula.io.numbers import is_missing, is_plain
 from undula.io.options import Options
+from undula.io.spelling.names import hints_at_id, is_known_name, is_time_name
+from undula.io.spelling.numbers import is_missing, is_plain
 from undula.io.tables.cells import kind_of, usual_kind
 from undula.io.tables.delimited import Row
 from undula.io.tables.rows import agreement, is_comment, is_data, is_header, is_rule

@@ -7,8 +7,8 @@ import numpy as np
 
 from undula.base.arrays import Array, Integers
 from undula.base.errors import InputError
-from undula.io import names
 from undula.io.options import Options
+from undula.io.spelling import names
 from undula.io.tables.table import Column, Kind, Table
 from undula.io.tables.time_column import epoch_scale, is_bare_time, runs_in_order
 from undula.io.tables.timeline import Timeline

@@ -12,8 +12,8 @@ import numpy as np
 
 from undula.base.arrays import Array, Floats
 from undula.base.errors import InputError
-from undula.io.names import folded, listing, natural_order
 from undula.io.options import several
+from undula.io.spelling.names import folded, listing, natural_order
 
 
 class Kind(Enum):

@@ -11,12 +11,12 @@ from undula.base.arrays import Array
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.limits import MAX_SERIES, check_limit
-from undula.io import names
-from undula.io.date_patterns import looks_like_date
-from undula.io.date_words import month_number
-from undula.io.dates import parse_dates
-from undula.io.numbers import is_plain
 from undula.io.options import Options
+from undula.io.spelling import names
+from undula.io.spelling.date_patterns import looks_like_date
+from undula.io.spelling.date_words import month_number
+from undula.io.spelling.dates import parse_dates
+from undula.io.spelling.numbers import is_plain
 from undula.io.tables.channels import gather_channels
 from undula.io.tables.parts import Tags, find_signals, find_tags, is_counter, numeric
 from undula.io.tables.table import Column, Kind, Table

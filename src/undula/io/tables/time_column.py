@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 
 from undula.base.arrays import Floats
-from undula.io.date_words import month_number
-from undula.io.names import (
+from undula.io.spelling.date_words import month_number
+from undula.io.spelling.names import (
     hints_at_id,
     hints_at_time,
     is_counter_name,

@@ -7,12 +7,12 @@ import numpy as np
 
 from undula.base.arrays import Array, Floats
 from undula.base.errors import InputError
-from undula.io.date_patterns import CLOCK
-from undula.io.date_words import month_number
-from undula.io.dates import STAMP, parse_dates
-from undula.io.names import words
-from undula.io.numbers import is_missing
 from undula.io.options import Options
+from undula.io.spelling.date_patterns import CLOCK
+from undula.io.spelling.date_words import month_number
+from undula.io.spelling.dates import STAMP, parse_dates
+from undula.io.spelling.names import words
+from undula.io.spelling.numbers import is_missing
 from undula.io.tables.table import Column, Kind, Table, as_text
 from undula.io.tables.time_column import (
     CALENDAR,

@@ -7,7 +7,7 @@ import numpy as np
 from plotly.graph_objects import Figure
 
 from undula.base.arrays import Array, Floats
-from undula.io.names import natural_order
+from undula.io.spelling.names import natural_order
 from undula.report.figures import style
 from undula.report.figures.decimation import extremes, from_each
 from undula.report.figures.text import distinct_literals, literal

@@ -15,8 +15,8 @@ from undula.base.limits import (
     check_shape,
 )
 from undula.io.damage import refusing_damage
-from undula.io.names import folded, is_label_name, is_time_name, listing
 from undula.io.options import Options, several
+from undula.io.spelling.names import folded, is_label_name, is_time_name, listing
 
 _MATLAB_NUMBERS = ("double", "single", "int", "uint")
 _NUMBER_TAGS = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13}

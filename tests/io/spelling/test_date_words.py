@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import undula
-from undula.io.date_patterns import looks_like_date
+from undula.io.spelling.date_patterns import looks_like_date
 from undula.io.tables import load
 
 NEWEST_FIRST = {

@@ -15,7 +15,7 @@ from undula.base.limits import (
     check_shape,
 )
 from undula.io.damage import refusing_damage
-from undula.io.matlab import matlab_array
+from undula.io.formats.matlab import matlab_array
 from undula.io.options import Options
 from undula.io.tables.layout import read_table
 from undula.io.tables.load import matrix_table

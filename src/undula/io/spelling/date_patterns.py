@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from undula.io.date_words import ENGLISH_MONTHS, respelled
+from undula.io.spelling.date_words import ENGLISH_MONTHS, respelled
 
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 _WORD_CODES = {

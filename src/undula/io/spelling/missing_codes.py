@@ -5,8 +5,8 @@ import re
 import numpy as np
 
 from undula.base.arrays import Floats
-from undula.io.numbers import is_plain
 from undula.io.options import Options
+from undula.io.spelling.numbers import is_plain
 
 # Once is proof enough of these. Any of the others, seen once, may be the very spike that is sought.
 _SURE_CODES = {-99999, -9999, -9999.9, -999.99, -999.9, -999.25, -999}

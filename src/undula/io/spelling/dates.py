@@ -9,8 +9,8 @@ import numpy as np
 from undula.base.arrays import Array
 from undula.base.errors import InputError
 from undula.io.database import literal, shared_database, without_nulls
-from undula.io.date_patterns import patterns_of
-from undula.io.date_words import respelled
+from undula.io.spelling.date_patterns import patterns_of
+from undula.io.spelling.date_words import respelled
 
 ORDERS = {"day-first": "dmy", "month-first": "mdy", "year-first": "ymd"}
 STAMP = np.dtype("datetime64[us]")

@@ -1,0 +1,1 @@
+"""Files that are not tables: arrays, sounds and `.ts` collections."""
