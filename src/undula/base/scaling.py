@@ -12,6 +12,7 @@ def power_of_two_scale(values: Floats) -> float:
 
     Examples
     --------
+    >>> import numpy as np
     >>> power_of_two_scale(np.array([-5.0, 3.0]))
     4.0
     """
@@ -33,6 +34,7 @@ def standardised(values: Floats) -> Floats:
 
     Examples
     --------
+    >>> import numpy as np
     >>> standardised(np.array([1e300, 3e300]))
     array([-1.,  1.])
     """
