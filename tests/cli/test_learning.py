@@ -159,3 +159,13 @@ def test_a_long_prediction_is_cut_short_and_counted(command, tmp_path, values):
     assert (
         "undula predict old.undula many.csv" in command("predict", "many.csv", "old.undula").errors
     )
+
+
+@pytest.mark.parametrize("job", ["train", "cluster"])
+def test_a_model_of_windows_cuts_new_recordings_alike(job, command, tmp_path):
+    scales = np.repeat([1, 30] * 4, 100)
+    frame = pd.DataFrame({"x": scales * np.random.default_rng(0).standard_normal(800)})
+    frame.to_csv(tmp_path / "new.csv", index=False)
+    frame.assign(activity=scales).to_csv(tmp_path / "old.csv", index=False)
+    command(job, "old.csv", "--window", 50, "--model", "m.undula", *QUICK)
+    assert command("predict", "m.undula", "new.csv", "--json").json()["n_series"] == 16

@@ -78,6 +78,11 @@ class Dataset:
         """The number of channels in each series."""
         return len(self.series[0])
 
+    @property
+    def window(self) -> int | None:
+        """The length of the series, if they are windows that were cut from longer ones."""
+        return self.series[0].shape[1] if self.layout == "windows" else None
+
     def mention(self, index: int) -> str:
         """Refer to one series in a message, by its name or else its position."""
         return f"series {self.names[index]!r}" if self.names else f"series {index}"

@@ -1,14 +1,13 @@
 """Fit feature families once for a whole job, so that all its parts are described alike."""
 
 import hashlib
-import warnings
 from pathlib import Path
 
 import numpy as np
 
 from undula.base.convert import as_collection, match_channels
 from undula.base.dataset import Dataset
-from undula.base.errors import Note
+from undula.base.errors import without_notes
 from undula.batch.job import Job
 from undula.io.model_file import save
 from undula.learn.feature_set import FeatureSet
@@ -28,8 +27,7 @@ def feature_set_file(
     digest = hashlib.sha256(ascii((settings, first.n_channels)).encode()).hexdigest()
     path = job.work / f"features-{digest[:16]}.undula"
     if not path.exists():
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", Note)  # Each part's own reading makes them.
+        with without_notes():  # Each part's own reading makes them.
             features = FeatureSet.learn(first, names, transform, n_jobs, seed)
             if features.learned and len(job.parts) > 1:
                 features = FeatureSet.learn(_sample(job, first), names, transform, n_jobs, seed)

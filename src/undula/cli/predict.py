@@ -1,12 +1,13 @@
 """`undula predict`: label new series with a saved classifier."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from undula.base.errors import InputError
+from undula.base.errors import InputError, note
 from undula.base.summary import Table
 from undula.batch.tables import has_several_channels, load_for, prediction_table
 from undula.cli.options import Jobs, Json, Report
@@ -52,6 +53,9 @@ def predict(
     if report:
         check_outputs([output, report], [data, model, reading.labels])
     fitted = load_for(model, Classifier, Clusterer)
+    if fitted.window_ and reading.window is None:
+        note(f"The model learned from windows of {fitted.window_:,} samples (--window).")
+        reading = replace(reading, window=fitted.window_)
     if output and in_parts:
         with scaling_out.plan(data, output, reading) as job:
             progress = job.run(prediction_table, model, scaling_out.scheduler, jobs)

@@ -13,6 +13,12 @@ NEWEST_FIRST = {
     "a spreadsheet's": ["dic-23", "ago-23", "ene-23"],
     "japanese": ["2023年1月3日", "2023年1月2日", "2023年1月1日"],
     "the clock first": ["00:00:00 14/01/2023", "12:00:00 13/01/2023", "00:00:00 01/01/2023"],
+    "weekdays": ["Sa, 14.01.2023", "Fr, 13.01.2023", "So, 01.01.2023"],
+    "periods": [f"{day:02}.01.2023 - {day + 1:02}.01.2023" for day in (3, 2, 1)],
+    "a browser's": [f"Jan {day} 2023 01:00:00 GMT+0100 (Central Europe)" for day in (3, 2, 1)],
+    "narrow spaces": [f"1/1/2023 {clock}\u202fAM" for clock in ("2:00", "1:00", "12:00")],
+    "trimesters": ["2023-T3", "2023-T2", "2023-T1"],
+    "year and quarter apart": ["2023;Q3", "2023;Q2", "2023;Q1"],
     "year and month apart": ["2023;Mai", "2023;März", "2023;Januar"],
 }
 

@@ -22,13 +22,33 @@ _MONTHS = {
 
 _WORD = re.compile(r"(?: de )?([^\W\d_]{3,})(?: de )?")
 _NUMBERED_THING = re.compile(r"[A-Za-z]{3,4}[ _]?\d\d?")  # Such as Set 10, which is no September.
-_CLOCK_FIRST = re.compile(r"(\d\d?:\d\d[\d:.]*(?: ?[AaPp][Mm])?),? +(.*\d.*)")
-_EAST_ASIAN = re.compile(r"(\d{4})[年년] ?(\d\d?)[月월](?: ?(\d\d?)[日일])?")
+_REWRITES = [
+    (re.compile(spelling), plain)
+    for spelling, plain in (
+        (r"[\xa0\u202f]", " "),
+        (r"(?<=\d )([ap])\. ?m\.", r"\1m"),
+        (r"(?<=\d) \([\w ]+\)$", ""),  # A zone's name, after its offset.
+        (r"^(?=.{0,30}\d{4})(.{7,40}\d) - .*\d{4}.*", r"\1"),  # A period counts from its start.
+        (r"^(\d{4}):(\d\d):(\d\d) ", r"\1-\2-\3 "),
+        (r"^(\d\d?:\d\d[\d:.]*(?: ?[AaPp][Mm])?),? +(.*\d.*)", r"\2 \1"),  # The clock first.
+        (r"^[^\W\d_]+\.?, (?=\d\d?\D.*\d{4})", ""),  # A weekday, in any language.
+        (r"^(\d{4})[- ]?T([1-4])$", r"\1Q\2"),
+        (r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]", r"\1-\2-\3"),
+        (r"(\d{4})[年년] ?(\d\d?)[月월]", r"\1-\2"),
+    )
+]
+_PERIODS = {f"M{number:02}": number for number in range(1, 13)}
+_PERIODS |= {f"Q{number:0{size}}": 3 * number - 2 for number in range(1, 5) for size in (1, 2)}
 
 
 def month_number(text: str) -> int | None:
     """Return the number of the month that a text names, in full or in short."""
     return _MONTHS.get(text.casefold().removesuffix("."))
+
+
+def first_month(text: str) -> int | None:
+    """Return the first month of a part of a year: a month's name, or a code such as M05 or Q2."""
+    return _PERIODS.get(text) or month_number(text)
 
 
 def respelled(text: str) -> str:
@@ -41,13 +61,14 @@ def respelled(text: str) -> str:
     """
     if _NUMBERED_THING.fullmatch(text):
         return text
-    if match := _CLOCK_FIRST.fullmatch(text):
-        text = f"{match[2]} {match[1]}"
-    text = _EAST_ASIAN.sub(lambda match: "-".join(filter(None, match.groups())), text)
+    for spelling, plain in _REWRITES:
+        text = spelling.sub(plain, text)
     return _WORD.sub(_in_english, text)
 
 
 def _in_english(word: re.Match[str]) -> str:
     if not (number := month_number(word[1])):
         return word[0]
-    return word[0].replace(" de ", " ").replace(word[1], ENGLISH_MONTHS[number - 1][:3])
+    english = ENGLISH_MONTHS[number - 1]
+    is_english = word[1].casefold() in (english, english[:3])
+    return word[0].replace(" de ", " ").replace(word[1], word[1] if is_english else english[:3])

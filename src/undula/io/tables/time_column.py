@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from undula.base.arrays import Floats
-from undula.io.spelling.date_words import month_number
+from undula.io.spelling.date_words import first_month
 from undula.io.spelling.names import (
     hints_at_id,
     hints_at_time,
@@ -25,6 +25,7 @@ _ALIASES |= dict.fromkeys(["mo", "mm", "monat", "mois", "mes", "mês", "mese"], 
 _ALIASES |= {"dy": "day", "dd": "day", "hr": "hour", "hh": "hour"}
 _DOTTED_CLOCK = re.compile(r"\d\d?\.\d\d\.\d\d")
 _DATED = re.compile(r"\b(19|20)\d\d\b")
+_STAMPED = re.compile(r"\d\d?\.? [^\W\d_]+\.? (19|20)\d\d\b|\d\d:\d\d:\d\d")
 _EPOCH_SECONDS = (3e8, 4.2e9)  # 1979 to 2103.
 _JUDGED_ROWS = 20_000
 _JUDGED_COLUMNS = 100
@@ -90,6 +91,13 @@ def _holds_years(column: Column) -> bool:
     return bool(YEARS[0] <= np.nanmin(column.numbers) <= np.nanmax(column.numbers) <= YEARS[1])
 
 
+def _holds_months(column: Column) -> bool:
+    if column.kind is not Kind.TEXT:
+        return False
+    head = column.cells[:12]  # One may be the year's total.
+    return 2 * sum(first_month(text) is not None for text in head) > len(head)
+
+
 def _beside_date(
     dates: list[Column], clocks: list[Column], named: list[Column], numeric: list[Column]
 ) -> list[Column]:
@@ -123,6 +131,8 @@ def _is_unread_time(column: Column) -> bool:
     """Tell whether a column is surely the time, in a spelling that --date-format must give."""
     if column.kind is not Kind.TEXT:
         return False
+    if _STAMPED.match(column.cells[0]):
+        return True
     if is_time_name(column.name):
         return bool(re.search(r"\d", column.cells[0]))
     return hints_at_time(column.name) and bool(_DATED.search(column.cells[0]))
@@ -177,12 +187,11 @@ def _calendar_columns(table: Table) -> list[Column]:
     """Return the columns of year, month, day and so on, as far as they go."""
     by_name: dict[str, Column] = {}
     for year, month in pairwise(table.columns[:_JUDGED_COLUMNS]):  # These need no names.
-        is_month = month.kind is Kind.TEXT and all(map(month_number, month.cells[:12]))
-        if is_month and _holds_years(year):
+        if _holds_months(month) and _holds_years(year):
             by_name = {"year": year, "month": month}
     for column in table.columns[:_JUDGED_COLUMNS]:
         name = _calendar_name(column)
-        if name == "month" and column.kind is Kind.TEXT and month_number(column.cells[0]):
+        if name == "month" and _holds_months(column):
             by_name[name] = column
         elif column.kind is Kind.NUMBER:  # A second mm is the minute.
             by_name["minute" if name == "month" and name in by_name else name] = column

@@ -9,7 +9,7 @@ from undula.base.arrays import Array, Floats
 from undula.base.errors import InputError
 from undula.io.options import Options
 from undula.io.spelling.date_patterns import CLOCK
-from undula.io.spelling.date_words import month_number
+from undula.io.spelling.date_words import first_month
 from undula.io.spelling.dates import STAMP, parse_dates
 from undula.io.spelling.names import words
 from undula.io.spelling.numbers import is_missing
@@ -142,7 +142,7 @@ def _calendar_numbers(column: Column) -> Array:
     if column.kind is not Kind.TEXT:
         return column.signal()
     texts, codes = column.categories
-    return np.array([month_number(text) or np.nan for text in texts], np.float64)[codes]
+    return np.array([first_month(text) or np.nan for text in texts], np.float64)[codes]
 
 
 def _from_calendar(table: Table, columns: list[Column]) -> Array:

@@ -57,6 +57,8 @@ class Classifier(ClassifierMixin, SeriesEstimator):
         The sorted labels, in the order of `predict_proba`'s columns.
     trims_tails_ : bool
         Whether flat tails gave the training labels away, so that every series loses its tail.
+    window_ : int or None
+        The `window` that the training series were read with, which `undula predict` then uses.
 
     Examples
     --------
@@ -86,7 +88,7 @@ class Classifier(ClassifierMixin, SeriesEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from a collection and its labels, which a `Dataset` may bring with it."""
         data, classes, codes = labelled(X, y)
-        shape = len(data), int(data.lengths[0])
+        shape, window = (len(data), int(data.lengths[0])), data.window
         noise = 0.0 if self.noise == 0 else check_positive("noise", self.noise)
         trims_tails = flat_tails_give_away(data)
         data = fill_gaps(trim_flat_tails(data) if trims_tails else data)
@@ -101,7 +103,7 @@ class Classifier(ClassifierMixin, SeriesEstimator):
             self.calibration_ = Calibration.learn(fit.held_out, fit.codes, np.bincount(codes))
         self.classes_, self.trims_tails_, self.training_shape_ = classes, trims_tails, shape
         self.representation_, self.ridge_ = trained.representation, fit.ridge
-        self.familiarity_ = trained.familiarity
+        self.familiarity_, self.window_ = trained.familiarity, window
         return self
 
     def predict(self, X: Any) -> Array:

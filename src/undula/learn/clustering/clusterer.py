@@ -88,7 +88,8 @@ class Clusterer(ClusterMixin, SeriesEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the clusters of a collection. A `Dataset`'s labels serve only to judge them."""
         self._check_parameters()
-        data = transformed(fill_gaps(as_collection(X)), self.get_params()["transform"])
+        given = as_collection(X)
+        data = transformed(fill_gaps(given), self.get_params()["transform"])
         generator = seeded(self.random_state)
         seed = int(generator.integers(2**32))
         sample, rest = np.split(generator.permutation(len(data)), [_MOST_SERIES_LEARNED])
@@ -106,6 +107,7 @@ class Clusterer(ClusterMixin, SeriesEstimator):
         clusters = found.clusters[nearest(points, found.anchors)]
         ranks = np.argsort(np.argsort(-np.bincount(clusters), kind="stable"))
         self.space_, self.n_channels_, self.channels_ = space, data.n_channels, data.channels
+        self.window_ = given.window
         self.anchors_, self.anchor_clusters_ = found.anchors, ranks[found.clusters]
         clusters = ranks[clusters]
         self.clustering_ = Clustering(
