@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from undula import InputError, change_covering, change_f1
 from undula.detect.changes import noise, scan
+from undula.detect.changes.cycles import NO_CYCLE
 from undula.detect.changes.gains import gain_table
 from undula.detect.changes.links import Sampling, link_views
 from undula.detect.changes.search import best_edges
@@ -37,8 +38,7 @@ def test_noise_cost_is_that_of_a_least_squares_autoregression(seed, start, lengt
     sums = noise._lagged_sums(scores, np.arange(200), 1, 200)
     end = start + length
     cost = noise._costs(sums[None], np.array([0.1]), 20, np.array([start]), np.array([end]))
-    variance = oracle.autoregression_variance(scores, start, end)
-    assert cost[0] == pytest.approx((end - max(2, start)) * np.log(variance + 0.1), abs=1e-3)
+    assert cost[0] == pytest.approx(oracle.autoregression_cost(scores, start, end, 0.1), abs=1e-3)
 
 
 @given(seeds, st.integers(0, 100), st.integers(10, 100))
@@ -51,11 +51,11 @@ def test_trend_cost_is_that_of_a_line_or_a_constant_through_the_known_values(see
     assert model.cost(np.array([start]), np.array([start + length]))[0] == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("sampling", [Sampling(1000, 1000, 5), Sampling(100, 250, 5)])
+@pytest.mark.parametrize("sampling", [Sampling(1000, 1000, 0), Sampling(100, 250, 0)])
 def test_pattern_gains_match_their_definition(sampling):
     values = np.sin(np.arange(500) / 3) + np.random.default_rng(0).normal(0, 0.3, 500)
     values[300:310] = np.nan
-    views = link_views(unit_signal(values[None]), 0, sampling)
+    views = link_views(unit_signal(values[None]), NO_CYCLE, sampling)
     places = np.array([20, 31, 180, 305, 306, 470])
     table = gain_table(views, places)
     for first, last in zip(*np.triu_indices(len(places), 1), strict=True):

@@ -180,3 +180,28 @@ def test_threads_change_nothing():
 def test_bad_settings_are_named(options, message):
     with pytest.raises(InputError, match=message):
         find_changes(noise(), **options)
+
+
+@pytest.mark.parametrize("period", [57.03, 88.98, 115.02])
+def test_a_spiky_cycle_that_slips_against_the_clock_has_no_change(period):
+    phase = np.arange(2500) / period % 1
+    beats = np.exp(-(((phase - 0.3) / 0.017) ** 2)) + 0.25 * np.exp(-(((phase - 0.6) / 0.07) ** 2))
+    assert not len(find_changes(beats + 0.01 * noise(length=2500)).indices)
+
+
+def test_a_step_in_a_slow_series_is_usually_placed():
+    slow = (lfilter([0.436], [1, -0.9], noise(seed)) + 3 * LATER for seed in range(20))
+    answers = [find_changes(x).indices for x in slow]
+    assert sum(len(at) == 1 and abs(at[0] - 700) <= 30 for at in answers) >= 13
+
+
+def test_noise_answers_where_pattern_sees_only_some_of_its_changes():
+    smooth = lfilter([0.714], [1, -0.7], noise(1, 6000))
+    found = find_changes(np.where(np.arange(6000) // 300 % 2, smooth, noise(2, 6000)))
+    assert found.kind == "noise"
+    assert change_covering(300 * np.arange(1, 20), found.indices, 6000) > 0.85
+
+
+def test_regimes_of_a_few_long_cycles_are_found():
+    x = np.concatenate([sine(period, 500) for period in (50, 80) * 5]) + 0.2 * noise(length=5000)
+    assert change_covering(500 * np.arange(1, 10), find_changes(x).indices, 5000) > 0.8

@@ -28,9 +28,14 @@ def squared_error(columns, target):
     return ((target - design @ np.linalg.lstsq(design, target)[0]) ** 2).sum()
 
 
-def autoregression_variance(scores, start, end):
-    times = np.arange(max(2, start), end)
-    return squared_error([scores[times - 1], scores[times - 2]], scores[times]) / len(times)
+def autoregression_cost(scores, start, end, floor):
+    times = np.arange(start + 1 if start > 2 else 2, end)
+    variance = squared_error([scores[times - 1], scores[times - 2]], scores[times]) / len(times)
+    cost = len(times) * np.log(variance + floor)
+    if start > 2:
+        mean, spread = scores[start:end].mean(), scores[start:end].var() + floor
+        cost += np.log(spread) + (scores[start] - mean) ** 2 / spread - 1
+    return cost
 
 
 def line_or_constant_cost(values, start, end, slope_penalty):

@@ -12,25 +12,32 @@ from undula.base.gaps import interpolated
 from undula.detect.signal import Signal
 from undula.detect.windows import usable_starts
 
-_LEAST_SAMPLES = 8
-_MOST_SAMPLES = 1 << 20
+_LEAST_SAMPLES = 8  # Two cycles of four.
+_MOST_SAMPLES = 1 << 20  # Bounds the memory of the transforms.
+# A swing is near the autocorrelation at a period: a faint one is harmless, a full one certain.
 _LEAST_SWING = 0.25
 _CERTAIN_SWING = 0.9
-_ABRUPT = 0.8
-_DROWNING = 2.0
+_ABRUPT = 0.8  # The share of a step that is made at once; a sine makes about half.
+_DROWNING = 2.0  # In multiples of the wander to be drowned.
+_SLIP = 0.05  # In samples: less is lost in the error of placing a repeat.
+_AS_CLOSE = 0.1  # In shifts by one sample: covers the error of a parabola on a spike.
 # Levels that alternate faster than this are a square wave.
 _LEAST_PERIOD_OF_STEPS = 100
 
 
 class Cycle(NamedTuple):
-    """A period in samples, about what share of the variance repeats, and any quicker period."""
+    """A period in samples, about what share of the variance repeats, and any quicker period.
+
+    A cycle `slips` if it repeats all along the series, but not in a whole number of samples.
+    """
 
     period: int
     share: float
     quickest: int
+    slips: bool
 
 
-NO_CYCLE = Cycle(0, 0.0, 0)
+NO_CYCLE = Cycle(0, 0.0, 0, False)
 
 
 def main_cycle(signal: Signal) -> Cycle:
@@ -97,7 +104,19 @@ def _cycle(values: Floats, missing: Booleans) -> Cycle:
         return NO_CYCLE
     period = _first_peak(swings, 0.8 * swings.max())
     share = (widest[period] - differences[period]) / (2 * variance)
-    return Cycle(period, float(share), _first_peak(swings, 0))
+    return Cycle(period, float(share), _first_peak(swings, 0), _slips(differences))
+
+
+def _slips(differences: Floats) -> bool:
+    """Place each dip of the variogram by a parabola, and see if the deep ones fall between lags."""
+    dips = 1 + np.flatnonzero(np.diff(np.sign(np.diff(differences))) == 2)
+    before, at, after = differences[dips + np.array([[-1], [0], [1]])]
+    offsets = (before - after) / (2 * (before + after - 2 * at))
+    depths = at - (before - after) * offsets / 4
+    # A true repeat is closer than the very next sample is, and about as close as any other.
+    repeats = depths < min(differences[1], depths.min(initial=np.inf) + _AS_CLOSE * differences[1])
+    lasts = (dips[repeats] > len(differences) // 2).any()
+    return bool(lasts and np.abs(offsets[repeats]).max() > _SLIP)
 
 
 def _variogram(values: Floats, missing: Booleans) -> tuple[Floats, Floats]:

@@ -15,18 +15,22 @@ from undula.detect.signal import Signal, unit_signal
 
 Kind = Literal["auto", "pattern", "trend", "noise"]
 
+# A shape must recur to be compared: about twenty swings, in samples enough for windows of 40.
 _LEAST_FOR_PATTERN = 200
 _LEAST_CROSSINGS = 40
-_LINGERING = 0.25
+_LINGERING = 0.25  # In deviations from the median.
+# With fewer samples, or fewer independent ones, an autoregression cannot tell a change from chance.
 _LEAST_FOR_NOISE = 100
 _LEAST_INDEPENDENT = 20
-_CLEAR_CYCLE = 0.6
+_CLEAR_CYCLE = 0.6  # A series with this share of its variance in a cycle is slow, but not adrift.
 # Within a regime of pattern, a change of another kind must pay its penalty this many times over.
 _GLARING = 3.0
 # A change of pattern is placed only roughly, so this many samples beside it are left alone.
 _UNSURE = 80
 # Changes that come closer than this, on average, are the bursts of the pattern itself.
 _BURST_SPACING = 600
+# Noise accounts for pattern if it shares this much of its changes, and the rest are this strong.
+_MOSTLY = 0.7
 
 
 def search(
@@ -38,8 +42,12 @@ def search(
     cycle = main_cycle(signal)
     wanders = _wanders(signal, cycle)
     if kind == "pattern" or (kind == "auto" and _oscillates(signal, wanders)):
-        found = pattern_changes(signal, cycle.quickest, sensitivity, count, n_jobs)
+        found = pattern_changes(signal, cycle, sensitivity, count, n_jobs)
         if kind == "auto" and count is None and len(found.indices):
+            if not cycle.period and not wanders:
+                plainer = _noise_changes(signal, 0, sensitivity, None)
+                if _accounts_for(plainer, found):
+                    return [("noise", plainer)]
             return [("pattern", found), *_within_regimes(signal, found, sensitivity)]
         # A count forces changes out of any series; one must be real for this kind to answer.
         if kind == "pattern" or (found.strengths >= 1 / sensitivity).any():
@@ -55,6 +63,20 @@ def _noise_changes(signal: Signal, period: int, sensitivity: float, count: int |
     if period and not are_steps(signal, segment(model, sensitivity, None).indices, period):
         model = noise_model(with_levels(signal, period), period)
     return segment(model, sensitivity, count)
+
+
+def _accounts_for(noise: Found, pattern: Found) -> bool:
+    """Tell whether the changes of pattern are just some of a like set of changes of noise.
+
+    A new autocorrelation also gives windows a new shape, but noise sees it more surely.
+    """
+    if len(noise.indices) < len(pattern.indices):
+        return False
+    nearest = ((noise.indices[:-1] + noise.indices[1:]) / 2).searchsorted(pattern.indices)
+    is_shared = np.abs(noise.indices[nearest] - pattern.indices) <= _UNSURE
+    if is_shared.mean() < _MOSTLY:
+        return False
+    return bool(np.median(noise.strengths) >= _MOSTLY * np.median(noise.strengths[nearest]))
 
 
 def _within_regimes(signal: Signal, regimes: Found, sensitivity: float) -> list[tuple[Kind, Found]]:

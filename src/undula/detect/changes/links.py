@@ -5,15 +5,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from undula.base.arrays import Array, Integers, Singles
+from undula.base.arrays import Array, Floats, Integers, Singles
+from undula.detect.changes.cycles import Cycle
 from undula.detect.neighbours import Neighbours, Windows, nearest_by_group
 from undula.detect.signal import Signal
 from undula.detect.windows import block_means, shapes, spread, usable_starts
 
 _WIDTHS = (80, 40, 20, 10)
-_MOST_COORDINATES = 20
+_MOST_COORDINATES = 20  # The search costs in step with these, and finer detail is mostly noise.
+# With less room or fewer windows, too few candidates lie clear of a window's own samples.
+_WIDTHS_NEEDED = 5
 _LEAST_WINDOWS = 40
-_FLAT = 1e-4
+_FLAT = 1e-4  # In the channel's deviations: keeps rounding from being blown up into a shape.
+# Some groups hold no good match by chance, so only the nearer ones are kept.
 _GROUPS = 16
 _KEPT = 10
 _FAR = np.float32(1e20)  # Stands for the distance in a group that has no admissible centre.
@@ -27,11 +31,11 @@ _BLUR = 0.8
 
 
 class Sampling(NamedTuple):
-    """How many windows seek neighbours, among how many, and how often a width must fit."""
+    """How many windows seek neighbours, among how many, and the least cycles that one spans."""
 
     windows: int
     centres: int
-    widths_needed: int
+    least_cycles: float
 
 
 class Links(NamedTuple):
@@ -45,23 +49,27 @@ class Links(NamedTuple):
     overlap_ends: Integers
 
 
-def link_views(signal: Signal, period: int, sampling: Sampling) -> list[Links]:
+def link_views(signal: Signal, cycle: Cycle, sampling: Sampling) -> list[Links]:
     """Link the windows of each width that fits, widest first, with the channels side by side."""
     gap_shares = signal.missing.mean(axis=1)
     # A channel that is missing far more than the others would blind them.
     present = np.flatnonzero(gap_shares <= gap_shares.min() + 0.25)
     missing = np.logical_or.reduce(signal.missing[present])
-    zoom = max(1, period // _WIDTHS[0])
+    zoom = max(1, cycle.quickest // _WIDTHS[0])
     views: list[Links] = []
     blur = False
     for plain_width in _WIDTHS:
         width, size = zoom * plain_width, min(plain_width, _MOST_COORDINATES)
-        if sampling.widths_needed * width > signal.length:
+        # One width alone may favour short segments, if it is just under a cycle. Two even out.
+        if len(views) >= 2 and width < sampling.least_cycles * cycle.quickest:
+            break
+        if _WIDTHS_NEEDED * width > signal.length:
             continue
-        starts = spread(usable_starts(missing, width), sampling.centres)
+        starts = spread(usable_starts(missing, width + cycle.slips), sampling.centres)
         if len(starts) < _LEAST_WINDOWS:
             continue
-        means = (block_means(signal.values[number], starts, width, size) for number in present)
+        reduce = _jittered_means if cycle.slips else block_means
+        means = (reduce(signal.values[number], starts, width, size) for number in present)
         by_channel = np.array([shapes(channel, _FLAT) for channel in means])
         vectors = by_channel.reshape(-1, len(starts))
         asked = spread(np.arange(len(starts)), sampling.windows)
@@ -75,6 +83,12 @@ def link_views(signal: Signal, period: int, sampling: Sampling) -> list[Links]:
             found = _nearest(vectors + noise, starts, asked, width)
         views.append(_links(found, starts[asked], starts, width))
     return views
+
+
+def _jittered_means(values: Floats, starts: Integers, width: int, size: int) -> Floats:
+    """Start each window a random part of a sample late, which hides how a cycle has slipped."""
+    early, late = (block_means(values, starts + delay, width, size) for delay in (0, 1))
+    return early + np.random.default_rng(0).random(len(starts)) * (late - early)
 
 
 def _blur_needed(by_channel: Singles, found: Neighbours, width: int) -> bool:

@@ -12,8 +12,8 @@ from undula.detect.changes.scan import Model, block_length, running_sums
 from undula.detect.changes.search import Cost, split_gains
 from undula.detect.signal import Signal
 
-_LEAST_LENGTH = 20
-_SEGMENT_PENALTY = 5.0
+_LEAST_LENGTH = 20  # Five samples for each of a segment's four parameters.
+_SEGMENT_PENALTY = 5.0  # Times log n: Schwarz's criterion for those four and the place.
 # By chance alone, the four parameters of one more channel gain four on average.
 _CHANNEL_PENALTY = 6.0
 # Added to each segment's variance, as a share of the whole series', so that a calm or flat
@@ -23,8 +23,10 @@ _VARIANCE_FLOOR = 0.05
 _RIDGE = 1e-6
 # Noise added to a cycle, which hides its slow slip against the sampling clock.
 _CYCLE_BLUR = 0.1
+# Two lags fit a cycle poorly, so its needless splits gain more, and most where it is long.
 _CYCLE_PENALTY = 1.3
 _HARMLESS_PERIOD = 100
+# A quartile needs a few splits, and even then may be this many times its theory by chance.
 _LEAST_SPLITS = 8
 _TOLERATED = 1.5
 
@@ -117,10 +119,29 @@ def _costs(sums: Floats, floors: Floats, least: int, starts: Integers, ends: Int
             for channel in range(len(sums)):
                 count = sums[channel, end, 0] - sums[channel, start, 0]
                 if count > 0:
-                    variance = _residual_variance(sums[channel, start], sums[channel, end], count)
-                    total += count * math.log(variance + floors[channel])
+                    total += _cost(sums[channel], start, end, floors[channel])
         costs[index] = total
     return costs
+
+
+@step
+def _cost(sums: Floats, start: int, end: int, floor: float) -> float:
+    """Price one channel's segment. Its first value has no lags of its own to be forecast from.
+
+    Were it forecast from the segment before, a step in a slow series would be charged to the
+    very segmentation that has found it.
+    """
+    before, second, after = sums[start], sums[start + 1], sums[end]
+    count = after[0] - before[0]
+    # After a gap, or where sums are kept for blocks, there is no such single value to set apart.
+    is_joined = before[0] - sums[max(start - 1, 0), 0] == 1 and second[0] - before[0] == 1
+    if not is_joined or count < _LEAST_LENGTH:
+        return count * math.log(_residual_variance(before, after, count) + floor)
+    mean = (after[3] - before[3]) / count
+    spread = max((after[9] - before[9]) / count - mean * mean, 0.0) + floor
+    opening = math.log(spread) + (second[3] - before[3] - mean) ** 2 / spread - 1
+    rest = (count - 1) * math.log(_residual_variance(second, after, count - 1) + floor)
+    return float(opening + rest)
 
 
 @step

@@ -14,8 +14,8 @@ from undula.detect.changes.search import NOTHING, REACH, Cost, Found, best_edges
 
 # Running sums are kept for at most this many samples x channels, and for blocks beyond that.
 _MOST_SUMS = 1 << 21
-_EVEN_PLACES = 250
-_SPLITS_TRIED = 16
+_EVEN_PLACES = 250  # Under half of `REACH`, which leaves room for the proposed places.
+_SPLITS_TRIED = 16  # A rough place is enough, since it will slide.
 # A place is proposed if it pays this share of a penalty within an interval that is not its own.
 _PROMISING = 0.4
 

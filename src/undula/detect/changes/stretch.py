@@ -6,29 +6,30 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Floats, Integers
+from undula.detect.changes.cycles import Cycle
 from undula.detect.changes.gains import gain_table
 from undula.detect.changes.links import Links, Sampling, link_views
 from undula.detect.changes.search import NOTHING, Found, best_edges
 from undula.detect.signal import Signal
 
-_LEAST_LENGTH = 20
-_WINDOWS_PER_BLOCK = 10
-_FINE_PLACES = 21
+_PENALTY = 7.0  # Times the log of the window count: high, since windows overlap.
+_LEAST_LENGTH = 20  # Two of the narrowest windows.
+_WINDOWS_PER_BLOCK = 10  # With fewer, a block's gain is mostly chance.
+_FINE_PLACES = 21  # Over the two blocks beside an edge, so a tenth of a block apart.
 
 
 class Effort(NamedTuple):
-    """How closely to look at a stretch, and its penalty over the log of its window count."""
+    """How closely to look at a stretch: its windows, and the blocks between which to cut."""
 
     sampling: Sampling
     blocks: int
-    penalty: float
 
 
 def segment_stretch(
-    signal: Signal, period: int, effort: Effort, sensitivity: float, count: int | None = None
+    signal: Signal, cycle: Cycle, effort: Effort, sensitivity: float, count: int | None = None
 ) -> Found:
     """Return the changes that pay their penalty, or else the best `count` of them."""
-    views = link_views(signal, period, effort.sampling)
+    views = link_views(signal, cycle, effort.sampling)
     if not views:
         return NOTHING
     # Blocks hold equal numbers of windows, so a gap takes up none of them.
@@ -36,9 +37,9 @@ def segment_stretch(
     blocks = min(max(effort.blocks, 2 * (count or 0)), len(middles) // _WINDOWS_PER_BLOCK)
     places = middles[np.arange(blocks + 1) * (len(middles) - 1) // blocks]
     places[0], places[-1] = 0, signal.length
-    least = max(_LEAST_LENGTH, 2 * period)
+    least = max(_LEAST_LENGTH, 2 * cycle.quickest)
     costs = np.where(places - places[:, None] < least, np.inf, -gain_table(views, places))
-    penalty = effort.penalty * math.log(len(middles))
+    penalty = _PENALTY * math.log(len(middles))
     if count is None and not _could_pay(costs, penalty / sensitivity):
         return NOTHING
     chosen = best_edges(

@@ -12,8 +12,10 @@ from undula.detect.changes.scan import Model, block_length, running_sums
 from undula.detect.signal import Signal
 
 _LEAST_LENGTH = 2
+# Times log n. Both were chosen to agree with where people mark changes on plots.
 _SEGMENT_PENALTY = 1.5
 _SLOPE_PENALTY = 0.5
+# A spike lasts up to three samples, and stands a deviation of the whole series from its neighbours.
 _SPIKE_WINDOW = 7
 _SPIKE_HEIGHT = 1.0
 
