@@ -1,4 +1,5 @@
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,8 @@ from scipy.signal import lfilter
 
 import undula
 from undula import InputError, Monitor
+from undula.detect.stream.channel import CHANNEL
+from undula.detect.stream.watch import watch
 
 
 @pytest.fixture
@@ -206,3 +209,33 @@ def test_a_state_that_would_index_out_of_bounds_is_refused(tmp_path):
     undula.save(monitor, tmp_path / "state")
     with pytest.raises(InputError, match="damaged"):
         undula.load(tmp_path / "state")
+
+
+@pytest.mark.parametrize("field", CHANNEL.names)
+def test_a_scrambled_field_is_refused_or_spoils_no_other_channel(field, rng):
+    x = np.sin(np.arange(1500) / 5)[:, None] + rng.normal(0, 0.1, (1500, 3))
+    x[900::50] = np.nan
+    monitor = Monitor()
+    monitor.update_many(x[:900])
+    state = monitor.state_
+    state[field][1:2] = np.frombuffer(
+        rng.bytes(CHANNEL[field].itemsize), CHANNEL[field].base
+    ).reshape(CHANNEL[field].shape)
+    try:
+        monitor.check_state()
+    except ValueError:
+        assert field in ("age", "filled")
+        return
+    neighbours = state[[0, 2]].tobytes()
+    rows = np.where([False, True, False], x[900:], np.nan)
+    watch(state, rows, 900, np.inf, 32)
+    assert state[[0, 2]].tobytes() == neighbours
+
+
+def test_a_monitor_saved_by_the_first_release_carries_on():
+    # It has watched the first 1,000 samples of this stream. Never regenerate the file.
+    x = np.sin(np.arange(1400) / 5) + np.random.RandomState(0).normal(0, 0.2, 1400)
+    x[1200:] += 2
+    monitor = undula.load(Path(__file__).with_name("monitor-0.1.0.undula"))
+    [alarm] = monitor.update_many(x[1000:])
+    assert alarm.index == 1200 and alarm.detected_at < 1220

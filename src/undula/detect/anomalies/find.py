@@ -17,7 +17,7 @@ from undula.detect.anomalies.stuck import stuck_ratios
 from undula.detect.anomalies.views import LEAST_LENGTH
 from undula.detect.signal import note_gaps, searched_values
 
-_THRESHOLD = 5.0
+_THRESHOLD = 5.0  # In spreads: Gaussian noise seldom gets so far.
 # A channel is named if it scores at least this share of the event's peak.
 _NAMED_SHARE = 0.5
 

@@ -17,8 +17,8 @@ from undula.detect.anomalies.views import (
 )
 from undula.detect.windows import usable_starts
 
-_QUERIES_PER_WIDTH = 4
-_LEAST_WINDOWS = 24
+_QUERIES_PER_WIDTH = 4  # Windows that overlap by more say much the same.
+_LEAST_WINDOWS = 24  # Fewer give no usable median and spread.
 # The median absolute deviation alone is zero where most windows are alike.
 _DEVIATION_SHARE = 0.3
 # The series is cut into parts to find the peak that recurs, which then scores `_USUAL_PEAK`.
@@ -27,6 +27,7 @@ _LONGEST_PART = 1024
 _USUAL_PEAK = 2.5
 # How many of the reference's deviations a value may lie off, so that float32 holds its square.
 _FARTHEST = 1e9
+# Drift is measured between windows a quarter of a reference apart; new data may lie twice as far.
 _REFERENCE_PARTS = 4
 _DRIFT = 2.0
 

@@ -10,11 +10,12 @@ from undula.base.scaling import power_of_two_scale
 
 # A step is still if it is at most this share of the usual step.
 _STILL = 0.05
+# A run is credible up to this many samples, or this many times the longest usual one.
 _LEAST_RUN = 8
 _TIMES_LONGER = 4
 # The longest run that is taken to be usual, so that a few stuck stretches do not hide each other.
 _RANK = 6
-_LEAST_RUNS = 24
+_LEAST_RUNS = 24  # A channel that moves less often is a setting, and is meant to stand still.
 
 
 def stuck_ratios(values: Floats, reference: Floats | None) -> Floats:

@@ -10,11 +10,12 @@ from undula.detect.neighbours import Windows, nearest_by_group
 from undula.detect.windows import block_means, shapes, spread
 
 _WIDTHS = (4, 8, 16, 32, 64, 128, 256, 512, 1024)
-_WINDOWS_NEEDED = 8
+_WINDOWS_NEEDED = 8  # Side by side: among fewer, no window is usual enough to make another odd.
 LEAST_LENGTH = _WIDTHS[0] * _WINDOWS_NEEDED
 
+# Fixed counts keep the time linear in the length, and the memory flat.
 _COORDINATES = 16
-_ROUGHNESS_COORDINATES = 4
+_ROUGHNESS_COORDINATES = 4  # Sizes of steps are noisy, and need longer means.
 _CENTRES = 1024
 _GROUPS = 16
 _QUERIES_AT_ONCE = 4096

@@ -1,4 +1,7 @@
-"""All that the monitor remembers of one channel: a record of fixed size."""
+"""All that the monitor remembers of one channel: a record of fixed size.
+
+The record is saved as it is, so its fields, and the sizes that shape them, are a file format.
+"""
 
 from typing import Any, TypeAlias
 
@@ -13,6 +16,7 @@ WARM_UP = 10  # Samples that set the origin and the unit after a restart.
 KEPT = 512  # The length of each ring: a power of two, so that `& RING` wraps an index.
 RING = KEPT - 1
 YOUTH = 768  # Until this age the forecast is rougher, and has allowances of its own.
+LATEST = 2**62  # No count of samples reaches this, and none below it can overflow.
 
 MOST_LAGS = 32
 SMOOTHINGS = (8, 16, 32, 64, 128, 256)  # The memories of the running means, in samples.
@@ -94,5 +98,5 @@ def restart(channels: Array, chosen: Array | slice) -> None:
 def check_channels(channels: Array) -> None:
     """Require of loaded records what the kernel's indexing relies on."""
     require(channels.dtype == CHANNEL and channels.ndim == 1, "the monitor's layout")
-    require(((channels["age"] >= 0) & (channels["age"] < 2**62)).all(), "a channel's age")
+    require(((channels["age"] >= 0) & (channels["age"] < LATEST)).all(), "a channel's age")
     require(((channels["filled"] >= 0) & (channels["filled"] < BLOCK)).all(), "a channel's block")

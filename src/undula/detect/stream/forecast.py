@@ -11,8 +11,8 @@ from undula.base.lanes import load, sum_of
 from undula.detect.stream.channel import MOST_LAGS, N_SLOW, N_TERMS, SMOOTHINGS, Channel
 
 PREDICTABLE = 0.3  # A channel is not mere noise once its forecast explains this share of it.
-_MEMORY = 4000
-_SAMPLES_PER_LAG = 5
+_MEMORY = 4000  # In samples: several of the longest cycles that the running means can follow.
+_SAMPLES_PER_LAG = 5  # With fewer, a young forecast fits its own noise.
 _SETTLING = 6  # A running mean is used after so many of its memories; before, it is just a ramp.
 _RIDGE = 3.0  # In error variances: keeps a young forecast from running away.
 _RATES = (0.0, *(1 / smoothing for smoothing in SMOOTHINGS))

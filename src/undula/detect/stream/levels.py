@@ -16,8 +16,8 @@ from undula.detect.stream.channel import (
 )
 
 HINDSIGHT = 32  # What is usual is learned this many samples late, so that a change is not.
-LEARN_EVERY = 4
-_MEMORY = 2000
+LEARN_EVERY = 4  # Windows that end closer together say much the same.
+_MEMORY = 2000  # In samples: about five spans of the longest test.
 # These tests are a safety net and their tails are unknown, so they ask for about 10 sd, not 4.
 _CAUTION = 5.0
 

@@ -14,12 +14,12 @@ from undula.base.sample import as_sample
 from undula.base.storable import require, storable
 from undula.detect.stream.alarm import Alarm, diagnose
 from undula.detect.stream.calibration import LEAST_REFERENCE, calibrate
-from undula.detect.stream.channel import MOST_LAGS, check_channels, new_channels, restart
+from undula.detect.stream.channel import LATEST, MOST_LAGS, check_channels, new_channels, restart
 from undula.detect.stream.forecast import PREDICTABLE
 from undula.detect.stream.scores import FIRST_TESTED, threshold_for
 from undula.detect.stream.watch import watch
 
-_LEAST_BUDGET = 100
+_LEAST_BUDGET = 100  # A restart alone takes about this long to settle.
 _SAME_EVENT = 16  # Channels that pass the threshold within so many samples share one alarm.
 _SEAM = 32  # A change that begins so soon after a reference may be the join between the two.
 
@@ -81,6 +81,7 @@ class Monitor:
                 f"A reference needs at least {LEAST_REFERENCE} samples of each channel, but this "
                 f"has {count}."
             )
+        self._check_settings()
         self._start(data.n_channels, data.channels)
         with observer().task("Calibrating", len(values)) as advance:
             for position, channel in enumerate(values):
@@ -117,7 +118,8 @@ class Monitor:
         count = len(self.state_)
         require(self.channels_ is None or len(self.channels_) == count, "the channels' names")
         require(self.reference_range_.shape == (2, count), "the reference's range")
-        require(isinstance(self.n_seen_, int) and isinstance(self.quiet_until_, int), "the clock")
+        for time in (self.n_seen_, self.quiet_until_):
+            require(isinstance(time, int) and 0 <= time < LATEST, "the clock")
 
     def _check_settings(self) -> None:
         if check_positive("false_alarm_every", self.false_alarm_every) < _LEAST_BUDGET:
@@ -145,7 +147,7 @@ class Monitor:
     def _watch(self, rows: Floats) -> list[Alarm]:
         threshold = threshold_for(self.false_alarm_every * len(self.state_))
         # The kernel checks no bounds, and the attribute may have been set since it was checked.
-        max_order = min(int(self.max_order), MOST_LAGS)
+        max_order = min(max(int(self.max_order), 0), MOST_LAGS)
         alarms = []
         while (row := watch(self.state_, rows, self.n_seen_, threshold, max_order)) is not None:
             self.n_seen_ += row + 1

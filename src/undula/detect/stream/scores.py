@@ -31,8 +31,10 @@ _TAILS = 1.0 * np.isin(FEATURES, [ECHO, SECOND_ECHO])
 # A forecast that has not yet seen a whole cycle errs to one side for long stretches.
 _DOUBTS = 4.0 * np.isin(FEATURES, [PULL, ECHO, SECOND_ECHO])
 _AGE_OF_TRUST = 256
-_SUSPICIOUS = 6.0
+_SUSPICIOUS = 6.0  # About a third of the usual threshold: a change may be building up.
 
+# Allowances remember two default budgets of samples. Wide windows give fewer independent values, so
+# they start from a heavier prior.
 _FADING = 1 - LEARN_EVERY / 20_000
 _PRIORS = (200 + 8 * WIDTHS) / LEARN_EVERY
 _SLACK = 1.15  # An allowance estimated below this is likely chance.

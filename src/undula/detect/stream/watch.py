@@ -27,8 +27,8 @@ from undula.detect.stream.scores import learn_allowances, score_tests
 
 CLIP = 4.0  # In standard deviations: how far one sample can lead the forecast astray.
 _FARTHEST = 1e30  # In units: a glitch beyond this would overflow the errors' ring.
-_LONGEST_BRIDGE = 16
-_LONGEST_DELAY = 32
+_LONGEST_BRIDGE = 16  # Half of the lags: beyond that, a forecast would rest on forecasts.
+_LONGEST_DELAY = 32  # Of a refit: about what it takes to be sure of a change of one deviation.
 
 
 def watch(channels: Array, rows: Floats, time: int, threshold: float, max_order: int) -> int | None:
@@ -75,9 +75,11 @@ def _bridge_gap(channel: Channel, time: int) -> None:
     if time - last > 1:
         spacing = (last - channel.times[(channel.age - 1 - WARM_UP) & RING]) / WARM_UP
         missed = (time - last) / spacing - 1
-        if missed > _LONGEST_BRIDGE:
+        # Put so that times which make no sense, as in a damaged state, also restart it.
+        if not -1 <= missed <= _LONGEST_BRIDGE:
             channel.age = 0
-        for _ in range(min(int(missed + 0.5), _LONGEST_BRIDGE, BLOCK - 1 - channel.filled)):
+            return
+        for _ in range(min(int(missed + 0.5), BLOCK - 1 - channel.filled)):
             remember(channel, forecast(channel))
 
 
