@@ -13,7 +13,7 @@ def test_fisher_runs_on_the_data_given(command, tmp_path):
 
 def test_the_qipf_study_has_the_same_form(command):
     study = command("study", "qipf", "--quick", "--json").json()
-    assert list(study) == ["title", "setting", "sections", "findings"]
+    assert list(study) == ["title", "answer", "setting", "sections", "findings"]
     assert all(section["rows"] for section in study["sections"].values())
 
 
