@@ -136,7 +136,7 @@ def _cost(sums: Floats, start: int, end: int, floor: float) -> float:
     # After a gap, or where sums are kept for blocks, there is no such single value to set apart.
     is_joined = before[0] - sums[max(start - 1, 0), 0] == 1 and second[0] - before[0] == 1
     if not is_joined or count < _LEAST_LENGTH:
-        return count * math.log(_residual_variance(before, after, count) + floor)
+        return float(count * math.log(_residual_variance(before, after, count) + floor))
     mean = (after[3] - before[3]) / count
     spread = max((after[9] - before[9]) / count - mean * mean, 0.0) + floor
     opening = math.log(spread) + (second[3] - before[3] - mean) ** 2 / spread - 1
