@@ -21,14 +21,14 @@ from undula.detect.signal import Signal
 
 _WHOLE = Effort(Sampling(2048, 8192, least_cycles=0.0), blocks=64)
 # A part has little evidence to spare, and windows much shorter than a cycle would dilute it.
-_PART = Effort(Sampling(256, 512, least_cycles=0.5), blocks=16)
+_PART = Effort(Sampling(256, 512, least_cycles=0.4), blocks=16)
 # The shortest part holds five of the widest windows, and a few cycles on each side of a change.
 _SHORTEST_PART = 420
 _LEAST_CYCLES = 8
 _PART_GROWTH = 3  # Doubling costs half as much again, and finds about the same.
 # Within this share of its ends a part is not trusted: the one that overlaps it sees better.
 _MARGINS = 8
-_PLAIN = 2.5  # A strength that drift seldom reaches.
+_PLAIN = 2.0  # A strength that drift seldom reaches.
 _LUCK = 0.3  # What the strongest chance sighting gains when the parts are e times as many.
 
 
