@@ -54,6 +54,12 @@ def time_each(function, inputs, repeats):
     return timed(lambda: [function(each) for each in inputs], repeats=repeats)
 
 
+def in_turns(functions, inputs, rounds):
+    """Give each function's best time. They take turns, so a slow spell of the machine hits all."""
+    runs = [[time_each(function, inputs, 1) for function in functions] for _ in range(rounds)]
+    return [min(own, key=lambda run: run[0]) for own in zip(*runs, strict=True)]
+
+
 def disagreement(diagrams, others):
     """Return the largest relative difference in total lifetime, to show that the work is equal."""
     totals = np.array([[np.diff(bars).sum() for bars in each] for each in (diagrams, others)])
@@ -66,11 +72,11 @@ def workload(*peers):
     rng = np.random.default_rng(0)
     paths = [undula.simulate.cauchy(1, n, random_state=rng)[0] for n in rng.integers(500, 1501, 50)]
     clouds = [embed(path, 4, 12) for path in paths]
-    seconds, diagrams = time_each(ours, clouds, repeats=3)
+    (seconds, diagrams), nearest = in_turns([ours, redzed], clouds, rounds=5)
     print_header("H0 and H1", "CPU seconds", "Times undula's", "Disagreement")
     print_row("undula", seconds, 1, "")
     for name in peers or PEERS:
-        theirs, others = time_each(PEERS[name], clouds, repeats=3 if name == "redzed-tda" else 1)
+        theirs, others = nearest if name == "redzed-tda" else time_each(PEERS[name], clouds, 1)
         print_row(name, theirs, f"{theirs / seconds:,.0f}", disagreement(diagrams, others))
 
     delays = [choose_delay(path) for path in paths]
@@ -103,9 +109,8 @@ def shapes(data):
     )
     for name, values in series.items():
         for size, dimension in (500, 3), (500, 8), (4000, 3), (4000, 8):
-            clouds, repeats = [embed(values, dimension, 8)[:size]], 5 if size < 1000 else 2
-            seconds, diagrams = time_each(ours, clouds, repeats)
-            theirs, others = time_each(redzed, clouds, repeats)
+            clouds, rounds = [embed(values, dimension, 8)[:size]], 20 if size < 1000 else 2
+            (seconds, diagrams), (theirs, others) = in_turns([ours, redzed], clouds, rounds)
             times = [f"{1000 * seconds:.1f}", f"{1000 * theirs:.1f}", f"{theirs / seconds:.1f}"]
             print_row(name, size, dimension, *times, disagreement(diagrams, others))
 

@@ -13,7 +13,7 @@ BATCHES = {
     undula.FisherVectors: 4000,
     undula.PeakFeatures: 8000,
     undula.TopologicalFeatures: 300,
-    undula.StatisticalFeatures: 8000,
+    undula.StatisticalFeatures: 20_000,
 }
 
 
@@ -28,7 +28,7 @@ def main():
     for kind, count in BATCHES.items():
         batch = undula.simulate.wiener(count, 1000)
         family = kind().fit(batch[:100])
-        runs = [[elapsed(family, n_jobs, batch) for n_jobs in (1, 2)] for _ in range(4)]
+        runs = [[elapsed(family, n_jobs, batch) for n_jobs in (1, 2)] for _ in range(6)]
         one, two = map(min, zip(*runs, strict=True))
         print_row(kind.__name__, f"{count:,}", one, two, f"{one / two:.2f}")
 

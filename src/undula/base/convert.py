@@ -33,13 +33,7 @@ def as_collection(X: Any, y: Any = None, groups: Any = None, allow_dead: bool = 
     data = X if isinstance(X, Dataset) else Dataset(_cases(X))
     if not len(data):
         raise InputError("There are no series: 0 sample(s) were given, and 1 is required.")
-    data = replace(data, series=[_case(data, index, allow_dead) for index in range(len(data))])
-    for index, values in enumerate(data.series):
-        if len(values) != data.n_channels:
-            raise InputError(
-                f"All series need the same channels, but {data.mention(index)} has {len(values)} "
-                f"and {data.mention(0)} has {data.n_channels}. Each series is channels x time."
-            )
+    data = replace(data, series=_clean_rows(X) or _checked_cases(data, allow_dead))
     return replace(
         data,
         labels=_one_each(data.labels if y is None else y, len(data), "labels"),
@@ -122,6 +116,27 @@ def _cases(X: Any) -> list[Any]:
             "pass [x] for one series."
         )
     return list(X)
+
+
+def _clean_rows(X: Any) -> list[Floats]:
+    """Check a whole array at once, which is the usual case. Return nothing if it needs a look."""
+    if type(X) is not np.ndarray or X.ndim not in (2, 3) or X.dtype.kind not in "fiu":
+        return []
+    table = np.require(as_numbers(X, "the input"), requirements=["C", "W", "A"])
+    if not (table.size and np.isfinite(table).all()):
+        return []
+    return list(table.reshape(len(table), -1, table.shape[-1]))
+
+
+def _checked_cases(data: Dataset, allow_dead: bool) -> list[Floats]:
+    series = [_case(data, index, allow_dead) for index in range(len(data))]
+    for index, values in enumerate(series):
+        if len(values) != len(series[0]):
+            raise InputError(
+                f"All series need the same channels, but {data.mention(index)} has {len(values)} "
+                f"and {data.mention(0)} has {len(series[0])}. Each series is channels x time."
+            )
+    return series
 
 
 def _case(data: Dataset, index: int, allow_dead: bool) -> Floats:

@@ -9,9 +9,9 @@ from undula.base.arrays import Floats, Integers, Singles
 from undula.base.kernel import kernel
 from undula.base.parallel import thread_count
 
-# A batch's samples and features should stay in a core's own cache.
-_SAMPLES_PER_BATCH = 65_536
-_SERIES_PER_BATCH = 128
+# Enough work to outweigh the Python around each kernel, in samples that stay in a core's cache.
+_SAMPLES_PER_BATCH = 262_144
+_SERIES_PER_BATCH = 256
 
 
 class Packed(NamedTuple):
@@ -47,7 +47,7 @@ def batches(series: Sequence[Floats], n_jobs: int | None) -> list[slice]:
 
     Examples
     --------
-    >>> batches([np.zeros((1, 40_000))] * 3, n_jobs=1)
+    >>> batches([np.zeros((1, 200_000))] * 3, n_jobs=1)
     [slice(0, 2, None), slice(2, 3, None)]
     """
     most = min(_SERIES_PER_BATCH, -(-len(series) // thread_count(n_jobs)))

@@ -26,6 +26,7 @@ class SpectralFeatures(ChannelTransformer):
     """
 
     short_name = "spectral"
+    _least_threaded_length = 10_000
 
     def __init__(self, n_harmonics: int = 8, *, n_jobs: int | None = -1) -> None:
         self.n_harmonics = n_harmonics

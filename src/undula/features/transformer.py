@@ -98,6 +98,9 @@ class SeriesTransformer(TransformerMixin, BaseEstimator, ABC):
 class ChannelTransformer(SeriesTransformer):
     """A family that describes each channel of each series by itself."""
 
+    _least_threaded_length: ClassVar[int] = 0
+    """Below this mean length its time goes on Python, where threads would only wait their turn."""
+
     @abstractmethod
     def _channel_names(self) -> list[str]:
         """Name the features of one channel."""
@@ -115,5 +118,6 @@ class ChannelTransformer(SeriesTransformer):
                 return self._describe(channel)
 
         channels = [channel for values in data.series for channel in values]
-        rows = parallel_map(describe, channels, self.n_jobs, f"Features: {self.short_name}")
+        n_jobs = self.n_jobs if data.lengths.mean() >= self._least_threaded_length else 1
+        rows = parallel_map(describe, channels, n_jobs, f"Features: {self.short_name}")
         return np.array(rows).reshape(len(data), -1)

@@ -30,6 +30,7 @@ class WaveletFeatures(ChannelTransformer):
     """
 
     short_name = "wavelet"
+    _least_threaded_length = 10_000
 
     def __init__(
         self, wavelet: str = "db2", n_levels: int = 10, *, n_jobs: int | None = -1
