@@ -1,5 +1,7 @@
 """The commands train, predict, features and cluster."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -155,7 +157,8 @@ def test_a_long_prediction_is_cut_short_and_counted(command, tmp_path, values):
     write(tmp_path / "many.csv", ODD_LABELS * 40)
     output = command("predict", "old.undula", "many.csv").output
     assert "(60 more: -o FILE" in output
-    assert "By label: " in output
+    tally = output.partition("By label: ")[2].splitlines()[0]
+    assert sum(map(int, re.findall(r"\((\d+)\)", tally))) == 160
     assert (
         "undula predict old.undula many.csv" in command("predict", "many.csv", "old.undula").errors
     )

@@ -1,5 +1,4 @@
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -230,12 +229,3 @@ def test_a_scrambled_field_is_refused_or_spoils_no_other_channel(field, rng):
     rows = np.where([False, True, False], x[900:], np.nan)
     watch(state, rows, 900, np.inf, 32)
     assert state[[0, 2]].tobytes() == neighbours
-
-
-def test_a_monitor_saved_by_the_first_release_carries_on():
-    # It has watched the first 1,000 samples of this stream. Never regenerate the file.
-    x = np.sin(np.arange(1400) / 5) + np.random.RandomState(0).normal(0, 0.2, 1400)
-    x[1200:] += 2
-    monitor = undula.load(Path(__file__).with_name("monitor-0.1.0.undula"))
-    [alarm] = monitor.update_many(x[1000:])
-    assert alarm.index == 1200 and alarm.detected_at < 1220

@@ -79,7 +79,9 @@ def _rebuild(cls: Any, state: dict[str, Any]) -> Any:
     else:
         built = cls.__new__(cls)
         vars(built).update(state)
-    if hasattr(cls, "check_state"):
+    # An estimator that is only settings, such as one among `features`, refuses to be used anyway.
+    is_unfitted = hasattr(cls, "get_params") and not any(name.endswith("_") for name in state)
+    if hasattr(cls, "check_state") and not is_unfitted:
         cls.check_state(built)
     return built
 

@@ -177,7 +177,7 @@ def _select(
                 [(texts[at],)] = connection.execute(f"SELECT enum_range(NULL::e{at})").fetchall()
             codes = ", ".join(f"enum_code(v{at}::e{at}) AS v{at}" for at in coded)
             query = f"SELECT * REPLACE ({codes}) FROM cells"
-        found = connection.execute(query).fetchnumpy()
+        found = connection.sql(query).fetchnumpy()  # Unlike execute, sql scans on every core.
     columns = {at: without_nulls(found[f"v{at}"])[: -footer or None] for at in expressions}
     return {
         at: Categories([text.strip() for text in texts[at]], cells) if at in coded else cells
