@@ -82,6 +82,6 @@ def _rise(queue: EdgeQueue, hole: int, key: np.int64, pair: int) -> None:
 
 
 @inline_step
-def _precedes(key: np.int64, pair: int, other_key: np.int64, other_pair: int) -> np.bool_:
+def _precedes(key: np.int64, pair: int, other_key: np.int64, other_pair: int) -> bool:
     """Compare (key, pair) with another, without a branch: an earlier pair wins a tie of keys."""
-    return key - other_key < (pair < other_pair)
+    return bool(key - other_key < (pair < other_pair))
