@@ -31,38 +31,32 @@ _ROUNDING = 8 * float(np.finfo(np.float64).eps)
 
 def statistics(rows: Floats) -> Floats:
     """Return the statistics in `NAMES` of each row of a contiguous table without gaps."""
-    scales = np.ldexp(0.5, np.frexp(np.abs(rows).max(axis=1))[1])[:, None]
-    scaled, table = rows / scales, np.empty((len(rows), len(NAMES)))
-    centred = scaled - scaled[:, :1]  # First, so that a constant comes out as exact zeros.
-    shifts = centred.mean(axis=1, keepdims=True)
-    centred -= shifts
-
-    table[:, :1] = scaled[:, :1] + shifts
-    _fill_moments(centred, np.empty((2, rows.shape[1] // _BLOCK_LENGTH + 1)), table)
-    table[:, 2] = _spectral_entropy(centred)
-    _fill_histogram_modes(scaled, np.empty(_BINS, np.int64), table)
-    # One factor at a time, so that a zero stays zero where the whole power would overflow.
+    exponents = np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1] - 1
+    values, table = rows / np.ldexp(1.0, exponents), np.empty((len(rows), len(NAMES)))
+    _bin_and_centre(values, np.empty(_BINS, np.int64), table)
+    blocks = np.empty((2, rows.shape[1] // _BLOCK_LENGTH + 1))
+    _fill_moments(values, np.abs(np.fft.rfft(values)), blocks, table)
     with np.errstate(over="ignore"):
-        for power in range(_POWERS_OF_SCALE.max()):
-            table[:, power < _POWERS_OF_SCALE] *= scales
+        np.ldexp(table, exponents * _POWERS_OF_SCALE, out=table)
     return table
 
 
-def _spectral_entropy(centred: Floats) -> Floats:
-    spectrum = np.fft.rfft(centred)
-    power = spectrum.real**2 + spectrum.imag**2
-    # The periodogram is one-sided, and these frequencies have a mirror image.
-    power[:, 1 : (centred.shape[1] + 1) // 2] *= 2
-    totals = power.sum(axis=1, keepdims=True)
-    shares = power / np.where(totals > 0, totals, 1)
-    logarithms = np.log(np.where(shares > 0, shares, 1))
-    return np.asarray(abs((shares * logarithms).sum(axis=1)) / math.log(max(2, power.shape[1])))
-
-
 @vector_kernel
-def _fill_moments(centred: Floats, blocks: Floats, table: Floats) -> None:
+def _fill_moments(centred: Floats, amplitudes: Floats, blocks: Floats, table: Floats) -> None:
     for row in range(len(centred)):
         _moments(centred[row], blocks, table[row])
+        table[row, 2] = _spectral_entropy(amplitudes[row], centred.shape[1])
+
+
+@step
+def _spectral_entropy(amplitudes: Floats, count: int) -> float:
+    total, weighted = 0.0, 0.0
+    for index in range(len(amplitudes)):
+        # The periodogram is one-sided, so a frequency with a mirror image counts twice.
+        power = amplitudes[index] ** 2 * (2 if 0 < 2 * index < count else 1)
+        if power > 0:
+            total, weighted = total + power, weighted + power * math.log(power)
+    return abs(math.log(total) - weighted / total) / math.log(len(amplitudes)) if total else 0.0
 
 
 @step
@@ -161,10 +155,20 @@ def _kpss(centred: Floats, trend: float) -> float:
 
 
 @kernel
-def _fill_histogram_modes(rows: Floats, counts: Integers, table: Floats) -> None:
+def _bin_and_centre(rows: Floats, counts: Integers, table: Floats) -> None:
+    """Find each row's mode and mean, and subtract the mean. No sum here may be reordered."""
     for row in range(len(rows)):
+        values = rows[row]
         counts.fill(0)
-        table[row, -1] = _histogram_mode(rows[row], counts)
+        table[row, -1] = _histogram_mode(values, counts)
+        # Measured from its first value, a constant comes out as exact zeros.
+        origin, total = values[0], 0.0
+        for time in range(len(values)):
+            total += values[time] - origin
+        shift = total / len(values)
+        for time in range(len(values)):
+            values[time] = (values[time] - origin) - shift
+        table[row, 0] = origin + shift
 
 
 @step
