@@ -30,7 +30,12 @@ class FeatureSpace:
         representation, table = Representation.learn(
             data, features, n_jobs=n_jobs, random_state=seed
         )
-        _, _, components = randomized_svd(table, min(DIMENSIONS, *table.shape), random_state=seed)
+        rank = min(DIMENSIONS, *table.shape)
+        _, spreads, components = randomized_svd(table, rank, random_state=seed)
+        # Halfway to whitening: else the one or two largest directions, which may be mere degrees
+        # of something, decide every cut. The floor keeps rounding error from being magnified.
+        if spreads[0]:
+            components *= np.sqrt(spreads[0] / spreads.clip(spreads[0] / 100))[:, None]
         space = cls(representation, components)
         return space, space._project(table)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster import hierarchy
-from scipy.spatial.distance import cdist
+from scipy.spatial.distance import cdist, pdist, squareform
 from sklearn.cluster import KMeans
 from sklearn.metrics import silhouette_score
 
@@ -43,24 +43,28 @@ class Partition(NamedTuple):
 def partition(points: Floats, n_clusters: int | None, method: str, seed: int) -> Partition:
     """Cluster a few thousand points at most, choosing the number of clusters if it is None."""
     counts = _counts_to_try(points, n_clusters)
-    distances = cdist(points, points)
-    linkage = hierarchy.ward(points) if method == "hierarchical" and len(points) > 1 else None
+    pairs = pdist(points)
+    distances = squareform(pairs)
+    linkage = hierarchy.ward(pairs) if len(points) > 1 else np.empty((0, 4))
+    is_hierarchical = method == "hierarchical" and len(points) > 1
     anchored, candidates = {}, []
     with observer().task("Clustering", len(counts)) as advance:
         for count in counts:
-            if linkage is None:
-                kmeans = KMeans(count, n_init=_KMEANS_STARTS, random_state=seed).fit(points)
+            labels = _cut(linkage, count) if count > 1 else np.zeros(len(points), int)
+            if is_hierarchical:
+                anchored[count] = points, labels
+            else:
+                kmeans = _kmeans(points, labels, seed)
                 labels = kmeans.labels_
                 anchored[count] = kmeans.cluster_centers_, np.arange(count)
-            else:
-                labels = _cut(linkage, count)
-                anchored[count] = points, labels
             silhouette = 0.0
             if 1 < count < len(points):
                 silhouette = float(silhouette_score(distances, labels, metric="precomputed"))
             candidates.append(Candidate(count, separation(points, labels), silhouette))
             advance(1)
-    return Partition(*anchored[_best(candidates).n_clusters], candidates, linkage)
+    return Partition(
+        *anchored[_best(candidates).n_clusters], candidates, linkage if is_hierarchical else None
+    )
 
 
 def nearest(points: Floats, anchors: Floats) -> Integers:
@@ -80,6 +84,16 @@ def _counts_to_try(points: Floats, n_clusters: int | None) -> list[int]:
             f"Only {distinct:,} series can be told apart, so there are no more clusters than that."
         )
     return [min(n_clusters, distinct)]
+
+
+def _kmeans(points: Floats, ward: Integers, seed: int) -> KMeans:
+    """Take the tightest fit from Ward's clusters or random starts, which alone often stall."""
+    centres = np.array([points[ward == cluster].mean(axis=0) for cluster in range(ward.max() + 1)])
+    starts = (
+        KMeans(len(centres), init=centres, n_init=1),
+        KMeans(len(centres), n_init=_KMEANS_STARTS, random_state=seed),
+    )
+    return min((start.fit(points) for start in starts), key=lambda kmeans: kmeans.inertia_)
 
 
 def _cut(linkage: Floats, count: int) -> Integers:
