@@ -1,5 +1,6 @@
 """The entry point: list the commands, run one, and turn bad input into one clear line."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -37,6 +38,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from undula.base.errors import InputError
     from undula.cli.messages import fail, showing_messages
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A label may be in letters that it cannot encode.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with showing_messages():
             app(arguments)
