@@ -4,15 +4,13 @@ python benchmarks/anomalies.py DATA                     # undula alone
 python benchmarks/anomalies.py DATA --peers stumpy forest --only nab speed
 """
 
-import argparse
 from functools import partial
-from pathlib import Path
 
 import numba
 import numpy as np
 from clean_series import FAMILIES, sine
 from detection_data import nab, skab, ucr
-from measure import print_header, print_row, timed
+from measure import print_header, print_row, run_parts, timed
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import undula
@@ -114,13 +112,4 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds anomaly/")
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=[])
-    parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS)
-    parser.add_argument("--lengths", nargs="*", type=int, default=[100_000, 1_000_000])
-    parser.add_argument("--quick", action="store_true", help="a small sample, to try the script")
-    options = parser.parse_args()
-    for part in options.only:
-        PARTS[part](options)
-        print()
+    run_parts(__doc__, "anomaly/", PEERS, PARTS)

@@ -5,15 +5,13 @@ python benchmarks/changes.py DATA --peers ruptures claspy
 python benchmarks/changes.py DATA --only false-alarms long
 """
 
-import argparse
 import resource
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 from clean_series import FAMILIES, autoregression, sine
 from detection_data import tcpd, tssb
-from measure import print_header, print_row, timed
+from measure import print_header, print_row, run_parts, timed
 
 import undula
 
@@ -136,13 +134,4 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds changepoint/")
-    parser.add_argument("--peers", nargs="*", choices=PEERS, default=[])
-    parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS)
-    parser.add_argument("--lengths", nargs="*", type=int, default=[100_000, 1_000_000])
-    parser.add_argument("--quick", action="store_true", help="a small sample, to try the script")
-    options = parser.parse_args()
-    for part in options.only:
-        PARTS[part](options)
-        print()
+    run_parts(__doc__, "changepoint/", PEERS, PARTS)

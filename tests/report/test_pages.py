@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import undula
+from undula.batch.tables import answers_of
 from undula.detect.anomalies.result import Anomalies, Anomaly
 from undula.detect.changes.result import Changes
 from undula.io.inspection import Inspection
@@ -20,6 +21,10 @@ from undula.report.pages.training import held_out_reasons, training_page
 
 MOST_BYTES = 15_000_000
 SPIKE = 77.0
+
+
+def page_of_predictions(model, data):
+    return prediction_page(model, data, answers_of(model, data, model.n_jobs))
 
 
 def noise(*shape):
@@ -74,7 +79,7 @@ def test_ten_thousand_series_stay_small_and_keep_their_spike(written):
     assert SPIKE in heights(html)
     model = undula.Classifier(["statistical"]).fit(data.take(range(300)))
     clustering = undula.Clusterer(3, features=["statistical"]).fit(data).clustering_
-    others = prediction_page(model, data), clusters_page(clustering, data)
+    others = page_of_predictions(model, data), clusters_page(clustering, data)
     assert all(len(text.encode()) < MOST_BYTES for text in [html, *map(written, others)])
 
 
@@ -111,8 +116,8 @@ def test_a_test_class_that_training_lacked_is_drawn():
 def test_many_unfamiliar_series_are_a_finding():
     data = collection(noise(30, 60), np.repeat(["a", "b"], 15))
     model = undula.Classifier().fit(data)
-    assert not prediction_page(model, data).findings
-    assert prediction_page(model, collection(noise(10, 60).cumsum(axis=1) + 50)).findings
+    assert not page_of_predictions(model, data).findings
+    assert page_of_predictions(model, collection(noise(10, 60).cumsum(axis=1) + 50)).findings
 
 
 @pytest.mark.filterwarnings("ignore::undula.Note")
@@ -135,8 +140,8 @@ def test_odd_series_get_every_page(values):
     pages = [
         inspection_page(Inspection(data)),
         training_page(model, None, data),
-        prediction_page(model, data),
-        prediction_page(model, replace(data.take([0]), labels=None)),
+        page_of_predictions(model, data),
+        page_of_predictions(model, replace(data.take([0]), labels=None)),
         clusters_page(undula.Clusterer().fit(data).clustering_, data),
     ]
     if values.shape[1] > 3:

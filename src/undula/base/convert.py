@@ -16,7 +16,7 @@ from undula.base.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.frames import frame_columns, is_frame
 from undula.base.gaps import fill_gaps
-from undula.base.limits import MAX_SAMPLES_PER_SERIES, MAX_SERIES
+from undula.base.limits import MAX_SAMPLES_PER_SERIES, MAX_SERIES, check_limit
 
 
 def as_collection(X: Any, y: Any = None, groups: Any = None, allow_dead: bool = False) -> Dataset:
@@ -108,8 +108,7 @@ def _cases(X: Any) -> list[Any]:
                 f"The series are empty: 0 feature(s) (shape={X.shape}) while a minimum of 1 is "
                 "required."
             )
-    if len(X) > MAX_SERIES:
-        raise InputError(f"There are {len(X):,} series, past the limit of {MAX_SERIES:,}.")
+    check_limit(len(X), MAX_SERIES, "series")
     if len(X) and np.isscalar(X[0]):
         raise InputError(
             "Expected a collection of series, but got a flat list of values. Reshape your data: "

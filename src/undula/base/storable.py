@@ -31,3 +31,8 @@ def require(condition: object, what: str) -> None:
     """Refuse a loaded state unless `condition` holds; `what` names the part that is checked."""
     if not condition:
         raise ValueError(f"{what} is inconsistent")
+
+
+def is_unfitted(value: object) -> bool:
+    """Tell whether `value` is an estimator that holds its settings and nothing learned."""
+    return hasattr(value, "get_params") and not any(name.endswith("_") for name in vars(value))

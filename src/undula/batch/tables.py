@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
+from undula.base.arrays import Integers
 from undula.base.convert import as_collection
 from undula.base.dataset import Dataset
 from undula.base.errors import InputError
+from undula.base.storable import is_unfitted
 from undula.base.summary import Table
 from undula.features.transformer import SeriesTransformer
 from undula.io.model_file import load
+from undula.learn.classification.assessment import Assessment
 from undula.learn.classification.classifier import Classifier
 from undula.learn.clustering.clusterer import Clusterer
 from undula.learn.feature_set import FeatureSet
@@ -22,12 +24,22 @@ Tabulate = Callable[[Any, Dataset, int], Table]
 """Turns a model, series and a number of threads into columns, of which the first is "series"."""
 
 
-def prediction_table(model: Classifier | Clusterer, data: Dataset, n_jobs: int) -> Table:
+def answers_of(model: Classifier | Clusterer, data: Dataset, n_jobs: int) -> Assessment | Integers:
     """Return each series' label, confidence and unfamiliar flag, or else its cluster."""
     model.set_params(n_jobs=n_jobs)
-    if isinstance(model, Clusterer):
-        return {"series": data.names or np.arange(len(data)), "cluster": model.predict(data)}
-    return model.assess(data).table()
+    return model.predict(data) if isinstance(model, Clusterer) else model.assess(data)
+
+
+def answer_table(answers: Assessment | Integers, data: Dataset) -> Table:
+    """Return what `answers_of` gave, as columns."""
+    if isinstance(answers, Assessment):
+        return answers.table()
+    return {"series": data.names or np.arange(len(data)), "cluster": answers}
+
+
+def prediction_table(model: Classifier | Clusterer, data: Dataset, n_jobs: int) -> Table:
+    """Predict and tabulate in one call, as a worker does for its part."""
+    return answer_table(answers_of(model, data, n_jobs), data)
 
 
 def feature_table(model: Any, data: Dataset, n_jobs: int) -> Table:
@@ -49,7 +61,7 @@ def feature_table(model: Any, data: Dataset, n_jobs: int) -> Table:
 def has_several_channels(model: Any) -> bool:
     """Tell whether a model was fitted on several channels, as which it takes a table's columns."""
     if isinstance(model, Classifier):
-        return len(model.representation_.standardiser.means) > 1
+        return model.representation_.n_channels > 1
     fitted = model.families[0] if isinstance(model, FeatureSet) else model
     return bool(fitted.n_channels_ > 1)
 
@@ -59,6 +71,6 @@ def load_for(path: Path, *kinds: type) -> Any:
     model = load(path)
     if not isinstance(model, kinds):
         raise InputError(f"{path} holds a {type(model).__name__}, which this command cannot use.")
-    if isinstance(model, BaseEstimator) and not any(name.endswith("_") for name in vars(model)):
+    if is_unfitted(model):
         raise InputError(f"The model in {path} was saved before it was fitted.")
     return model

@@ -9,7 +9,13 @@ from cyclopts import Parameter
 
 from undula.base.errors import InputError, note
 from undula.base.summary import Table
-from undula.batch.tables import has_several_channels, load_for, prediction_table
+from undula.batch.tables import (
+    answer_table,
+    answers_of,
+    has_several_channels,
+    load_for,
+    prediction_table,
+)
 from undula.cli.options import Jobs, Json, Report
 from undula.cli.reading import Reading
 from undula.cli.scaling_out import ScalingOut, show_progress
@@ -63,14 +69,15 @@ def predict(
         return
 
     series = reading.read(data, whole=has_several_channels(fitted))
-    table = prediction_table(fitted, series, jobs)
+    answers = answers_of(fitted, series, jobs)
+    table = answer_table(answers, series)
     count = len(table["series"])
     if output:
         write_table(table, output)
     if report:
         from undula.report.pages.prediction import prediction_page
 
-        prediction_page(fitted, series).write(report, data)
+        prediction_page(fitted, series, answers).write(report, data)
     if json:
         show_json({"output": output and str(output), "n_series": count, "series": records(table)})
     elif output:

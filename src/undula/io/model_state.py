@@ -11,7 +11,7 @@ from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from undula.base.arrays import Array
 from undula.base.errors import InputError
-from undula.base.storable import STORABLE, require
+from undula.base.storable import STORABLE, is_unfitted, require
 
 _PACKAGES_WITH_STORABLES = ("undula.detect", "undula.features", "undula.learn")
 
@@ -80,8 +80,7 @@ def _rebuild(cls: Any, state: dict[str, Any]) -> Any:
         built = cls.__new__(cls)
         vars(built).update(state)
     # An estimator that is only settings, such as one among `features`, refuses to be used anyway.
-    is_unfitted = hasattr(cls, "get_params") and not any(name.endswith("_") for name in state)
-    if hasattr(cls, "check_state") and not is_unfitted:
+    if hasattr(cls, "check_state") and not is_unfitted(built):
         cls.check_state(built)
     return built
 

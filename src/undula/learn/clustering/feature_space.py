@@ -42,7 +42,7 @@ class FeatureSpace:
     @property
     def n_channels(self) -> int:
         """The number of channels that series must have."""
-        return len(self.representation.standardiser.means)
+        return self.representation.n_channels
 
     def place(self, data: Dataset, n_jobs: int | None) -> Floats:
         """Return the point of each series of a checked collection without gaps."""

@@ -89,6 +89,11 @@ class Representation:
         return cls(transform, data.channels, standardiser, list(parts), balance), matrix
 
     @property
+    def n_channels(self) -> int:
+        """The number of channels that series must have."""
+        return len(self.standardiser.means)
+
+    @property
     def widths(self) -> list[int]:
         """The number of columns of each part."""
         return [part.width for part in self.parts]
@@ -99,7 +104,7 @@ class Representation:
 
     def prepare(self, data: Dataset) -> Dataset:
         """Match the channels of a checked collection, fill its gaps and apply the transform."""
-        data = match_channels(data, len(self.standardiser.means), self.channels)
+        data = match_channels(data, self.n_channels, self.channels)
         return transformed(fill_gaps(data), self.transform)
 
     def map(
@@ -126,7 +131,7 @@ class Representation:
 
     def check_state(self) -> None:
         """Refuse a loaded state whose parts do not fit together."""
-        count = len(self.standardiser.means)
+        count = self.n_channels
         require(all(part.family.n_channels_ == count for part in self.parts), "the channel count")
         require(all(part.shape == (sum(self.widths),) for part in self.balance), "the balance")
 

@@ -29,11 +29,14 @@ _SURE = 0.9
 _ALARMING_SHARE = 0.25
 
 
-def prediction_page(model: Classifier | Clusterer, data: Dataset) -> Page:
-    """Report the labels, or the clusters, that a saved model gives to new series."""
-    if isinstance(model, Clusterer):
-        return _placement_page(model.predict(data), data)
-    return _labels_page(model, model.assess(data), data)
+def prediction_page(
+    model: Classifier | Clusterer, data: Dataset, answers: Assessment | Integers
+) -> Page:
+    """Report the labels, or the clusters, that a saved model gave to new series."""
+    if isinstance(answers, Assessment):
+        assert isinstance(model, Classifier)
+        return _labels_page(model, answers, data)
+    return _placement_page(answers, data)
 
 
 def _labels_page(model: Classifier, result: Assessment, data: Dataset) -> Page:
