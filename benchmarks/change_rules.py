@@ -19,8 +19,7 @@ from measure import print_header, print_row
 
 import undula
 from undula.convert import as_one_series
-from undula.detect.changes import cycle, noise, pattern, rows, search, short, trend, views
-from undula.detect.changes.partition import NOTHING
+from undula.detect.changes import cycle, kinds, noise, pattern, rows, search, trend, views
 from undula.detect.preparation import prepare
 
 
@@ -46,20 +45,19 @@ RULES = {
     "statistics-view": weights(statistics=0),
     "added-noise": [(views, "RESOLUTION", 1e-6)],
     "two-cycles": [(cycle, "_LONGEST_CYCLE", 0)],
-    "slipping-cycle": [(search, "only_repeats", never)],
-    "steady-slope": [(search, "without_drift", same)],
+    "slipping-cycle": [(kinds, "only_repeats", never)],
+    "steady-slope": [(kinds, "without_drift", same)],
     "glitches": [(rows, "cut_back", same)],
     "exact-rows": [(rows, "_is_exact", never)],
-    "trend": [(search, "wanders", never)],
+    "trend": [(kinds, "wanders", never)],
     "trend-spikes": [(trend, "_without_spikes", trend.standardised)],
-    "noise": [(search, "_pattern_explains_more", lambda *arguments: True)],
-    "unconfirmed": [(search, "_UNCONFIRMED", 0.0)],
-    "fading": [(search, "_fades_out", never)],
-    "staircase": [(search, "is_staircase", never)],
-    "short-test": [(search, "step_changes", lambda *arguments: NOTHING)],
-    "smooth-rows": [(noise, "_nearly_normal", noise.normal_scores)],
-    "overdispersion": [(noise.NoiseCost, "_overdispersion", lambda cost: 1.0)],
-    "redundancy": [(module, "redundancy", lambda values: 1.0) for module in (noise, short)],
+    "large-steps": [(kinds, "with_large_steps", same)],
+    "noise": [(kinds, "noise_changes", lambda *arguments: noise.Tested(noise.NOTHING, False))],
+    "unconfirmed": [(kinds, "_UNCONFIRMED", 0.0)],
+    "smooth-curve": [(noise, "_waves_that_explain", never)],
+    "ranks": [(noise, "normal_scores", trend.standardised)],
+    "dispersion": [(noise, "_dispersion", lambda *arguments: 1.0)],
+    "redundancy": [(noise, "redundancy", lambda values: 1.0)],
 }
 # With any other rule off, a search of pattern answers as before, and that takes most of the time.
 OF_PATTERN = "parts", "placing", "drift-null", "values-view", "statistics-view", "added-noise"
@@ -111,7 +109,7 @@ def mean_score(measure, cases):
 
 def without(rule, measured):
     kept = ["cycle_of"] if rule in OF_PATTERN else ["cycle_of", "pattern_changes"]
-    savings = [(search, name, partial(remembered, getattr(search, name))) for name in kept]
+    savings = [(kinds, name, partial(remembered, getattr(kinds, name))) for name in kept]
     with ExitStack() as stack:
         for replacement in savings + RULES[rule]:
             stack.enter_context(patch.object(*replacement))

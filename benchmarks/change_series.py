@@ -24,18 +24,27 @@ def _smooth(rng, length):
     return lfilter([1], np.poly([0.7] * 3), rng.normal(size=length + 200))[200:]
 
 
+def _period(rng, length):
+    """Return one that fits three times or more: with fewer, edges are steps like any other."""
+    return np.exp(rng.uniform(*np.log([2.5, min(100, length / 3)])))
+
+
 def _square(rng, length):
-    """Return at least three cycles: with fewer, its edges are steps like any other."""
-    return np.sign(sine(rng, length, np.exp(rng.uniform(*np.log([2.5, min(100, length / 3)])))))
+    return np.sign(sine(rng, length, _period(rng, length)))
 
 
 UNCHANGED = FAMILIES | {
     "AR(0.95)": lambda rng, n: autoregression(rng, n, 0.95),
+    "AR(0.98) under noise": lambda rng, n: rng.normal(0.2 * autoregression(rng, n, 0.98)),
     "moving average of 10": lambda rng, n: np.convolve(rng.normal(size=n + 9), [1] * 10, "valid"),
     "AR(3), all roots 0.7": _smooth,
     "rare counts": lambda rng, n: rng.poisson(0.2, n),
     "square wave": _square,
     "noisy square wave": lambda rng, n: _square(rng, n) + rng.normal(0, 0.2, n),
+    "sawtooth": lambda rng, n: (np.arange(n) / _period(rng, n) + rng.random()) % 1,
+    "noisy sine on a line": lambda rng, n: rng.normal(
+        sine(rng, n, _period(rng, n)) + np.linspace(0, 3, n), 0.2
+    ),
     "line under noise": lambda rng, n: np.linspace(0, 3, n) + rng.normal(size=n),
     "curve under noise": lambda rng, n: 4 * np.linspace(-1, 1, n) ** 2 + rng.normal(size=n),
     "12 near copies": lambda rng, n: rng.normal(size=(n, 1)) + rng.normal(0, 0.1, (n, 12)),
@@ -53,6 +62,10 @@ def _noise(rng):
     return rng.normal(size=1000)
 
 
+def _glitches(rng, size):
+    return size * (rng.permutation(1000) < 2)
+
+
 # Each has 1,000 samples, and changes at 500.
 ONE_CHANGE = {
     "mean, by 1 sd": lambda rng: _noise(rng) + _LATER,
@@ -63,6 +76,13 @@ ONE_CHANGE = {
         _LATER, 0.714 * autoregression(rng, 1000, 0.7), _noise(rng)
     ),
     "mean of AR(0.9), by 3 sd": lambda rng: 0.436 * autoregression(rng, 1000, 0.9) + 3 * _LATER,
+    "mean of AR(0.98) under noise, by 6 sd": lambda rng: rng.normal(
+        0.2 * autoregression(rng, 1000, 0.98) + 6 * _LATER
+    ),
+    "mean on a slope, by 4 sd": lambda rng: _noise(rng) + np.linspace(0, 8, 1000) + 4 * _LATER,
+    "slope, with two glitches": lambda rng: (
+        abs(np.arange(-500, 500)) / 5 + 2 * autoregression(rng, 1000, 0.9) + _glitches(rng, 100)
+    ),
     "mean in one of 50 channels, by 2 sd": lambda rng: (
         rng.normal(size=(1000, 50)) + 2 * np.outer(_LATER, np.arange(50) == 7)
     ),

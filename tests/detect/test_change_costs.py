@@ -7,10 +7,12 @@ from hypothesis import strategies as st
 from scipy.optimize import isotonic_regression
 
 from undula import InputError, change_covering, change_f1
-from undula.detect.changes import noise, scan
+from undula.detect.changes import scan, trend
+from undula.detect.changes.curves import smooth_curve
 from undula.detect.changes.gains import gain_table
 from undula.detect.changes.isotonic import non_increasing_fit
 from undula.detect.changes.partition import best_edges
+from undula.detect.changes.regression import Model, segment_costs
 from undula.detect.changes.rows import Rows
 from undula.detect.changes.trend import TrendCost
 from undula.detect.changes.views import link_views
@@ -38,13 +40,27 @@ def test_the_search_is_exact(seed, penalty, count):
     assert oracle.total(cost, edges, penalty) == pytest.approx(least)
 
 
-@given(seeds, st.integers(0, 100), st.integers(20, 100))
-def test_noise_cost_is_that_of_a_least_squares_autoregression(seed, start, length):
-    scores = np.convolve(np.random.default_rng(seed).normal(size=200), [1, 0.7], "same")
-    sums = noise._lagged_sums(scores, np.arange(200), 1, 200)
-    end = start + length
-    cost = noise._costs(sums[None], np.array([0.1]), 20, np.array([start]), np.array([end]))
-    assert cost[0] == pytest.approx(oracle.autoregression_cost(scores, start, end, 0.1), abs=1e-3)
+@given(seeds, st.lists(st.tuples(st.integers(0, 12), st.integers(0, 12)), min_size=1, max_size=8))
+def test_regression_costs_are_those_of_least_squares_read_from_each_origin(seed, pairs):
+    rng = np.random.default_rng(seed)
+    noise = rng.normal(size=(2, 144))
+    values = noise[0] + rng.random() * noise[1].cumsum() + rng.random() * np.arange(144) / 10
+    times = rng.uniform(0.5, 2, 144).cumsum()
+    edges, origins = np.array([*pairs, (1, 2)]).T ** 2
+    costs = segment_costs(Model(values, times, np.arange(144.0), 0.8, 0.1), edges, origins)
+    for cost, edge, origin in zip(costs, edges, origins, strict=True):
+        read = np.arange(origin, edge) if edge > origin else np.arange(origin - 1, edge - 1, -1)
+        expected = (
+            oracle.regression_cost(values[read], times[read], 0.8, 0.1) if read[1:].size else 0
+        )
+        assert cost == pytest.approx(expected, abs=1e-3)
+
+
+def test_a_smooth_curve_is_the_least_squares_fit_of_its_terms():
+    values, times = np.random.default_rng(0).normal(size=300).cumsum(), (np.arange(300) + 0.5) / 300
+    terms = [times, times**2, *np.cos(np.pi * np.outer([1, 2, 3], times))]
+    errors = values - smooth_curve(values, 3)
+    assert errors @ errors == pytest.approx(oracle.squared_error(terms, values))
 
 
 @given(seeds, st.integers(0, 100), st.integers(10, 100))
@@ -83,12 +99,11 @@ def test_spread_takes_one_start_from_each_share():
     assert (spread(np.arange(1000), 100) // 10).tolist() == list(range(100))
 
 
-@pytest.mark.parametrize("model", [TrendCost, noise.NoiseCost])
-def test_a_series_too_long_for_a_sum_at_each_sample_is_cut_at_a_block(model, monkeypatch):
-    monkeypatch.setattr(scan, "_MOST_SUMS", 500)
+def test_an_outline_too_long_for_a_sum_at_each_sample_is_cut_at_a_block(monkeypatch):
+    monkeypatch.setattr(trend, "_MOST_SUMS", 500)
     values = np.random.default_rng(0).normal(size=3001) + 8 * (np.arange(3001) >= 1234)
-    (index,) = scan.segment(model(as_rows(values)), 1.0, None).indices
-    assert abs(index - 1234) <= 7
+    (index,) = scan.segment(TrendCost(as_rows(values)), 1.0, None).indices
+    assert index % 7 == 0 and abs(index - 1234) <= 7
 
 
 changes = st.lists(st.integers(0, 60), max_size=6)

@@ -77,6 +77,13 @@ CHANGED = {
     "one of 200 channels": (one_of_200, 170, 1, 123),
     "a channel that is seldom logged": (seldom_logged, 1200, 0, 2),
     "a season that halves": (season_halves, 90, 1, 0),
+    "a step in drifting noise": (
+        lambda rng: step(rng, 1000, 500, 6) + slow(rng, 1000) / 3,
+        500,
+        1,
+        0,
+    ),
+    "a ramp that starts": (lambda rng: rng.normal(np.arange(-500, 500).clip(0) / 30), 500, 100, 0),
     "a counter": (counter, 700, 5, 0),
     "a counter with resets": (lambda rng: counter(rng) % 20_000, 700, 5, 0),
 }
@@ -86,6 +93,10 @@ UNCHANGED = {
     "growth with a halved day": growth_with_a_halved_day,
     "wind near north": lambda rng: (345 + 4 * slow(rng, 1500)) % 360,
     "a steady bearing": bearing,
+    "slow noise under white": lambda rng: 0.2 * slow(rng, 1500, 0.98) + rng.normal(size=1500),
+    "smooth noise": lambda rng: lfilter([1], np.poly([0.7] * 3), rng.normal(size=400))[200:],
+    "a slow cycle, once": lambda rng: rng.normal(np.sin(np.arange(1000) / 150), 0.4),
+    "a slow cycle, thrice": lambda rng: rng.normal(np.sin(np.arange(3000) / 150), 0.4),
 }
 OF_ANY_LENGTH = {
     "white": lambda rng, length: rng.normal(size=length),
@@ -118,6 +129,33 @@ def test_what_is_ordinary_for_its_kind_is_no_change(name):
 def test_short_unchanged_series_seldom_get_a_change(name):
     found = answers(lambda rng: OF_ANY_LENGTH[name](rng, rng.integers(10, 100)), runs=100)
     assert sum(map(bool, found)) <= 5
+
+
+@pytest.mark.parametrize("length", [60, 600, 6000])
+@pytest.mark.parametrize("levels", [[0, 1, 2, 3, 4, 5], [0, 1, 0, 1, 0, 1]], ids=str)
+def test_every_large_step_is_found(levels, length):
+    edges = length * np.array([0, 4, 7, 15, 18, 25, 30]) // 30
+    found = answers(lambda rng: rng.normal(20 * np.repeat(levels, np.diff(edges))))
+    assert [one.indices.tolist() for one in found].count(edges[1:-1].tolist()) >= 9
+
+
+def test_a_cycle_that_grows_on_a_slope_has_that_change():
+    time = np.arange(1000)
+    cycle = np.sin(time / 3) * np.where(time < 400, 1, 2)
+    found = answers(lambda rng: rng.normal(cycle + time / 150, 0.2))
+    assert sum(len(one) == 1 and abs(one[0].index - 400) <= 20 for one in found) >= 9
+
+
+def test_changes_that_a_yearly_cycle_would_explain_say_so():
+    days, time = pd.date_range("2023-01-01", periods=450), np.arange(450)
+
+    def notes(level):
+        return [
+            " ".join(x.notes) for x in answers(lambda rng: pd.Series(rng.normal(level), days)) if x
+        ]
+
+    assert [text.count("yearly cycle") for text in notes(20 * np.sin(time / 58.1))] == [1] * 10
+    assert notes(5 * (time > 200)) == [""] * 10
 
 
 LATER = np.arange(1200) >= 700

@@ -29,9 +29,9 @@ CHANGED = {
     "variance": ("noise", noise() * (1 + 1.5 * LATER)),
     "rate of counts": ("noise", np.random.default_rng(0).poisson(0.1 + 1.5 * LATER)),
     "level of a cycle": ("pattern", sine(31) + 0.2 * noise() + LATER),
-    "large step of a cycle": ("trend", sine(31) + 0.2 * noise() + 2.5 * LATER),
+    "large step of a cycle": ("noise", sine(31) + 0.2 * noise() + 2.5 * LATER),
     "frequency": ("pattern", np.where(LATER, sine(31), sine(20)) + 0.2 * noise()),
-    "slope": ("trend", np.abs(TIME - 700) / 50 + 0.1 * noise()),
+    "slope": ("noise", np.abs(TIME - 700) / 50 + 0.1 * noise()),
 }
 
 UNCHANGED = {
@@ -107,9 +107,18 @@ def test_changes_of_period_and_of_level_are_found_together():
     assert [change.measure for change in found] == ["period", "level"]
 
 
-def test_a_price_is_no_pattern_however_often_it_crosses_its_median():
+def test_a_level_between_two_slopes_is_no_pattern():
     values = np.concatenate([np.linspace(-9, 0, 500), np.zeros(1500), np.linspace(0, 9, 500)])
-    assert find_changes(values + 0.05 * noise(length=2500)).kind == "trend"
+    found = find_changes(values + 0.05 * noise(length=2500))
+    assert_near(found, [500, 2000])
+    assert found.headline() == "2 changes of slope (2,500 samples; kind: noise)."
+
+
+def test_a_random_walk_gets_an_outline_that_is_called_no_test():
+    results = [find_changes(noise(seed).cumsum()) for seed in range(10)]
+    outlined = [found for found in results if found]
+    assert len(outlined) >= 7
+    assert all(found.kind == "trend" and "not a test" in found.remarks()[-1] for found in outlined)
 
 
 def test_a_spike_is_no_trend():

@@ -1,6 +1,6 @@
 """Slow, obvious versions of the kernels behind changes and anomalies."""
 
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
 import numpy as np
 
@@ -28,14 +28,22 @@ def squared_error(columns, target):
     return ((target - design @ np.linalg.lstsq(design, target)[0]) ** 2).sum()
 
 
-def autoregression_cost(scores, start, end, floor):
-    times = np.arange(start + 1 if start > 2 else 2, end)
-    variance = squared_error([scores[times - 1], scores[times - 2]], scores[times]) / len(times)
-    cost = len(times) * np.log(variance + floor)
-    if start > 2:
-        mean, spread = scores[start:end].mean(), scores[start:end].var() + floor
-        cost += np.log(spread) + (scores[start] - mean) ** 2 / spread - 1
-    return cost
+def regression_cost(values, times, variance, floor):
+    """Fit every allowed set of terms by least squares, to a segment with no gap, read forwards."""
+    values, count = values - values[0], len(values)
+    near, far = np.r_[0, values[:-1]], np.r_[0, -values[1], values[:-2]]
+    means = np.zeros((2, count + 1))
+    for at, value in enumerate(values):
+        weights = np.maximum(1 / (at + 1), min(at, 2) / 2 / np.array([5, 25]))
+        means[:, at + 1] = means[:, at] + weights * (value - means[:, at])
+    powers, lags = [times - times[0], (times - times[0]) ** 2], [near, far, *means[:, :-1]]
+    costs = []
+    for degree, order in product(range(3), range(5)):
+        if 3 * degree + 2 <= count and 2 * (degree + order) < count:
+            squares = squared_error(powers[:degree] + lags[:order], values) + 4 * variance
+            fit = (count + 3) * np.log(squares / (count + 3 - degree - order) + floor)
+            costs.append(fit + degree * (2 + np.log(count)) + 2 * order)
+    return min(costs) - 4 * np.log(variance + floor)
 
 
 def line_or_constant_cost(values, start, end, slope_penalty):

@@ -6,8 +6,8 @@ from undula.cli.detection import Answering, Each, HolidayFlag, read_and_search
 from undula.cli.options import Circular, Transform
 from undula.cli.reading import Reading
 from undula.cli.scaling_out import ScalingOut
+from undula.detect.changes.kinds import Kind
 from undula.detect.changes.result import Changes
-from undula.detect.changes.search import Kind
 from undula.detect.changes.series import ChangeSearch
 from undula.detect.seasons.calendar import Calendars
 from undula.detect.seasons.holidays import Holidays

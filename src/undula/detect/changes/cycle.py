@@ -47,17 +47,21 @@ def cycle_of(values: Floats, missing: Booleans) -> Cycle:
     differences, pairs = _variogram(values, missing)
     # Unlike an autocorrelation, this ratio is not diluted by a trend or a step.
     widest = np.maximum.accumulate(differences)
-    swings = (widest - differences) / (widest + differences + 1e-9 * variance)
+    dips, sums = widest - differences, widest + differences + 1e-9 * variance
     # The standard error of a chance dip: Bartlett's, or that of a pure cycle if that is less.
     correlations = 1 - differences / variance
     memory = correlations[: max(1, int(np.argmax(correlations <= 0)))]
-    errors = np.sqrt(np.minimum(2 * (memory @ memory), np.arange(len(pairs)) / 4) / pairs)
-    swings[swings < np.clip(3 * errors, *_SWINGS)] = 0
+    pure = np.sqrt(np.arange(len(pairs)) / 4 / pairs)
+    errors = np.minimum(np.sqrt(2 * (memory @ memory) / pairs), pure)
+    is_clear = dips >= np.clip(3 * errors, *_SWINGS) * sums
+    # A few ups and downs make a cycle only if, apart from their noise, they repeat closely.
+    is_regular = dips >= np.minimum(3 * pure, _SWINGS[1]) * (sums - 2 * differences[1])
+    swings = np.where(is_clear & is_regular, dips / sums, 0)
     if not swings.any():
         return Cycle()
     first = int(np.argmax(swings > 0))
     period = first + int(swings[first : first + first // 2 + 1].argmax())
-    share = (widest - differences)[swings > 0].max() / (2 * variance)
+    share = dips[swings > 0].max() / (2 * variance)
     quarter = len(differences) // 2
     return Cycle(period, float(share), quarter + int(differences[quarter:].argmin()))
 

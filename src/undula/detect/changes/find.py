@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from undula.detect.changes.search import Kind
+from undula.detect.changes.kinds import Kind
 from undula.detect.changes.series import ChangeSearch
 from undula.detect.collection.run import search_any
 from undula.detect.preparation import Circular
@@ -30,8 +30,9 @@ def find_changes(
         One series: 1-D, or time x channels. NaN marks a gap, which is never a change. Or a
         collection, such as a long table or a folder, of which each series is searched alone.
     kind : {"auto", "pattern", "trend", "noise"}
-        What changes: how windows of the signal look; a level or slope; or the mean, variance or
-        autocorrelation. "auto" looks for any change, and outlines a series that wanders.
+        What changes: how windows of the signal look; its outline on a plot, by level and slope; or
+        its level, slope, variance or autocorrelation, beyond what its noise explains. "auto" looks
+        for any change, and outlines a series that wanders.
     each : bool
         Search each column alone too, and not as the channels of one series.
     holidays : str, path or list of dates, optional

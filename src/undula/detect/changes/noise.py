@@ -1,190 +1,165 @@
-"""Changes of mean, variance or autocorrelation: each segment is an autoregression of order two.
+"""Changes in a signal that is noise about a level or a curve: each segment has its own regression.
 
-This is the model of Davis, Lee and Rodriguez-Yam (2006), fitted to normal scores.
+Piecewise autoregression is the model of Davis, Lee and Rodriguez-Yam (2006). Noise that drifts is
+part of each segment's model, so a change must explain the values better than such drift does.
 """
 
 import math
+from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import chdtri, ndtri
+from scipy.ndimage import median_filter
+from scipy.special import ndtri
 
 from undula.base.arrays import Floats, Integers
 from undula.base.data.scaling import standardised
-from undula.base.kernels.kernel import kernel, step
-from undula.detect.changes.partition import LEAST_LENGTH, Found, split_gains
-from undula.detect.changes.rows import (
-    Rows,
-    most_changing,
-    polynomials,
-    redundancy,
-)
-from undula.detect.changes.scan import block_length, running_sums
+from undula.detect.changes.curves import smooth_curve
+from undula.detect.changes.partition import LEAST_LENGTH, NOTHING, Found, best_edges
+from undula.detect.changes.regression import Model, segment_costs, whole_variance
+from undula.detect.changes.rows import Rows, most_changing, redundancy
+from undula.detect.changes.scan import chosen_edges, segment
 
-_NOISE_PENALTY = 5.0  # Times log n: Schwarz's criterion for four parameters and the place.
-# Added to each segment's variance, as a share of the whole series', so that a calm or flat
-# stretch cannot gain without limit.
-_VARIANCE_FLOOR = 0.05
-# Keeps a fit defined where the lags are constant or proportional. Normal scores have unit scale.
-_RIDGE = 1e-6
+# A constant and a multiple of log n. In Gaussian noise of any colour, chance seldom gains so much.
+_NOISE_PENALTY = 8.0, 2.5
+
+
+class Tested(NamedTuple):
+    """The changes of noise, and whether what they leave looks like Gaussian noise.
+
+    If a smooth curve explains the rows better than changes do, `n_waves` is its number of cosines.
+    """
+
+    found: Found
+    fits: bool
+    n_waves: int = 0
 
 
 class NoiseCost:
     """Twice the negative log-likelihood of a segment, summed over the rows."""
 
+    block = 1
+
     def __init__(self, rows: Rows, least_length: int = 0) -> None:
-        candidates, rows = len(rows.values), most_changing(rows)
-        self.block = block_length(rows.values.shape)
-        self.blocks = -(-rows.length // self.block)
-        self.sums = np.empty((len(rows.values), self.blocks + 1, 10))
-        self.curve_gains = np.zeros(4)
-        generator = np.random.default_rng(0)
-        for sums, values, missing in zip(self.sums, rows.values, rows.missing, strict=True):
-            known = np.flatnonzero(~missing)
-            scores = _nearly_normal(values[known], generator)
-            sums[:] = _lagged_sums(scores, known, self.block, self.blocks)
-            self.curve_gains += _curve_gains(scores, rows.elapsed[known])
-        self.floors = _VARIANCE_FLOOR * np.array([_whole_variance(sums) for sums in self.sums])
-        self.least = -(-LEAST_LENGTH // self.block)
-        # A further row's four parameters gain 4 by chance, and more if it was selected.
-        others = (len(self.sums) - 1) * (6 + 2 * math.log(candidates / len(self.sums)))
-        self.penalty = _NOISE_PENALTY * math.log(max(2, self.sums[:, -1, 0].max()))
-        self.penalty = (self.penalty * redundancy(rows.values) + others) * self._overdispersion()
-        self.least = max(self.least, -(-least_length // self.block))
+        n_candidates, rows = len(rows.values), most_changing(rows)
+        self.blocks = rows.length
+        self.least = max(least_length, min(max(3, rows.length // LEAST_LENGTH), LEAST_LENGTH))
+        self.known = [np.flatnonzero(~missing) for missing in rows.missing]
+        self.models = [
+            _model_of(values[known], rows.elapsed[known], known)
+            for values, known in zip(rows.values, self.known, strict=True)
+        ]
+        constant, factor = _NOISE_PENALTY
+        self.penalty = constant + factor * math.log(max(map(len, self.known)))
+        self.penalty *= redundancy(rows.values)
+        # A further row's level and variance gain by chance, and more if the row was selected.
+        n_rows = len(self.models)
+        self.penalty += (n_rows - 1) * (factor + 2 * math.log(n_candidates / n_rows))
 
-    def __call__(self, starts: Integers, ends: Integers) -> Floats:
-        """Return the cost of each segment, whose edges are counted in blocks."""
-        return _costs(self.sums, self.floors, self.least, starts, ends)
-
-    def _overdispersion(self) -> float:
-        """Return the factor by which a needless split gains more than chi-squared predicts.
-
-        That happens where the model is wrong. It is estimated from the lower quartile over short
-        segments, which true changes seldom affect, and the first 50% of excess is put down to
-        chance.
-        """
-        splits = np.arange(self.least, self.blocks - self.least + 1, self.least)
-        gains = split_gains(self, splits - self.least, splits, splits + self.least)
-        gains = gains[gains != 0]  # Within a gap nothing is fitted.
-        if len(gains) < 8:
-            return 1.0
-        return max(1.0, float(np.quantile(gains, 0.25) / chdtri(4 * len(self.sums), 0.75)) / 1.5)
+    def __call__(self, edges: Integers, origins: Integers) -> Floats:
+        """Return the cost of the segment between each edge and its origin."""
+        total = np.where(abs(origins - edges) < self.least, np.inf, 0.0)
+        for model, known in zip(self.models, self.known, strict=True):
+            total += segment_costs(model, known.searchsorted(edges), known.searchsorted(origins))
+        return total
 
 
-def is_staircase(cost: NoiseCost, found: Found, sensitivity: float) -> bool:
-    """Tell whether a low-order polynomial explains the rows as well as the changes do."""
-    edges = np.r_[0, found.indices // cost.block, cost.blocks]
-    floorless = np.full(len(cost.sums), _RIDGE)
-    costs = _costs(cost.sums, floorless, 0, np.r_[0, edges[:-1]], np.r_[edges[-1], edges[1:]])
-    gain = costs[0] - costs[1:].sum() - len(found.indices) * cost.penalty / sensitivity
-    # Each term of the curve costs half as much as a change.
-    return bool((gain < cost.curve_gains - np.arange(1, 5) * cost.penalty / sensitivity / 2).any())
+def noise_changes(rows: Rows, least_length: int, sensitivity: float, count: int | None) -> Tested:
+    """Return the changes that pay their penalty, which heavy tails raise, or the `count` best."""
+    cost = NoiseCost(rows, least_length)
+    more = chosen_edges(cost, 1.5 * sensitivity, count)
+    n_waves = 0 if count else _waves_that_explain(cost, more, sensitivity)
+    if n_waves or len(more) == 2:
+        return Tested(NOTHING, fits=True, n_waves=n_waves)
+    pairs = zip(cost.models, cost.known, strict=True)
+    dispersion = fmean(_dispersion(row.values, known.searchsorted(more)) for row, known in pairs)
+    cost.penalty *= max(1, dispersion)
+    found = segment(cost, sensitivity, count, among=more)
+    # Where the model is wrong, ever more changes turn up as the penalty falls. Nor does it fit a
+    # deterministic signal, which is very smooth or has light tails.
+    is_stable = len(more[1:-1]) <= 2 + 1.1 * len(found.indices)
+    is_random = dispersion > 0.7 - 2 / math.sqrt(rows.length)
+    return Tested(found, is_stable and is_random and not any(row.floor for row in cost.models))
 
 
-def _nearly_normal(values: Floats, generator: np.random.Generator) -> Floats:
-    """Take normal scores, unless they would give a smooth row's noise heavier tails."""
-    scores = normal_scores(values, generator)
-    if len(values) < LEAST_LENGTH or np.diff(scores).std() >= scores.std() / 2:
-        return scores
-    options = scores, standardised(values)
-    bends = [np.diff(option, 2) for option in options]
-    tails = [np.mean(bend**4) / (np.mean(bend**2) ** 2 + 1e-30) for bend in bends]
-    return options[int(np.argmin(tails))]
+def _waves_that_explain(cost: NoiseCost, places: Integers, sensitivity: float) -> int:
+    """Return how many cosines make the best smooth curve, or 0 if segments do better."""
+    edges = best_edges(cost, places, sensitivity, None)
+    best = 0
+    least = cost(edges[:-1], edges[1:]).sum() + (len(edges) - 2) * cost.penalty / sensitivity
+    for n_waves in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64):
+        if n_waves * cost.least < cost.blocks:
+            total = sum(_cost_about_curve(model, n_waves) for model in cost.models)
+            best, least = (n_waves, total) if total < least else (best, least)
+    return best
 
 
-def normal_scores(values: Floats, generator: np.random.Generator) -> Floats:
+def _cost_about_curve(model: Model, n_waves: int) -> float:
+    count = len(model.values)
+    rest = model._replace(values=model.values - smooth_curve(model.values, n_waves))
+    (cost,) = segment_costs(rest, np.array([0]), np.array([count]))
+    return float(cost + (n_waves + 2) * (2 + math.log(count)))  # As a segment's terms in time are.
+
+
+def _dispersion(values: Floats, edges: Integers) -> float:
+    """Return the variance of the squared steps within segments, over that of Gaussian ones.
+
+    Chance gains grow by about this factor. The few largest steps, which may be changes that were
+    too brief to find, are cut back.
+    """
+    by_segment = [np.diff(part) ** 2 for part in np.split(values, edges[1:-1])]
+    if not (scaled := [squares / squares.mean() for squares in by_segment if squares.any()]):
+        return 1.0
+    squares = np.sort(np.concatenate(scaled))
+    squares = np.minimum(squares, squares[-min(len(squares), 3 + len(squares) // 400)])
+    return float(squares.var() / (2 * squares.mean() ** 2)) if squares.any() else 1.0
+
+
+def _model_of(values: Floats, times: Floats, positions: Integers) -> Model:
+    values = _nearly_normal(values)
+    rough = float(np.mean(_roughness(values) ** 2)) / 3 + 1e-10  # The variance of white noise.
+    pace = np.median(positions[2:] - positions[:-2]) / 2 if len(values) > 2 else 1
+    model = Model(values, times, positions / pace, variance=1e-10, floor=0.0)
+    variance = min(rough, whole_variance(model))
+    # In a very smooth row the errors are the model's shortcomings, so they must not count in full.
+    return model._replace(variance=variance, floor=max(0, rough / 4 - variance))
+
+
+def _nearly_normal(values: Floats) -> Floats:
+    """Clip the outliers or, if that leaves clearly heavier tails, take normal scores.
+
+    Ranks suit skewed values and counts, but they shrink a large step and bend a line.
+    """
+    usual = median_filter(values, 5, mode="mirror")
+    reach = 3 * np.median(abs(np.diff(values, prepend=values[0]))) or np.inf
+    options = standardised(np.clip(values, usual - reach, usual + reach)), normal_scores(values)
+    sizes = [_roughness(option) + 1e-12 for option in options]
+    clipped, ranked = (np.mean(one**2) / one.mean() ** 2 for one in sizes)
+    return options[bool(clipped > (1 + 1.5 / math.sqrt(len(values))) * ranked)]
+
+
+def _roughness(values: Floats) -> Floats:
+    """Return how far each value is from its nearer neighbour and its running median.
+
+    Neither distance is moved by a step of level.
+    """
+    padded = np.pad(values, 1, mode="reflect")
+    nearer = np.minimum(abs(values - padded[:-2]), abs(values - padded[2:]))
+    return np.asarray(nearer + abs(values - median_filter(values, 5, mode="mirror")))
+
+
+def normal_scores(values: Floats) -> Floats:
     """Replace values by the normal quantiles of their ranks.
 
     Ties are ranked at random, so that counts and rounded readings come out as normal as the rest.
 
     Examples
     --------
-    >>> normal_scores(np.array([5.0, 1e9, -3.0]), np.random.default_rng(0)).round(2)
+    >>> normal_scores(np.array([5.0, 1e9, -3.0])).round(2)
     array([ 0.  ,  0.97, -0.97])
     """
-    shuffled = generator.permutation(len(values))
+    shuffled = np.random.default_rng(0).permutation(len(values))
     scores = np.empty(len(values))
     order = shuffled[values[shuffled].argsort(kind="stable")]
     scores[order] = ndtri((np.arange(len(values)) + 0.5) / len(values))
     return scores
-
-
-def _whole_variance(sums: Floats) -> float:
-    """Return the residual variance of one channel, taken as a single segment."""
-    cost = _costs(sums[None], np.array([_RIDGE]), 0, np.array([0]), np.array([len(sums) - 1]))
-    return math.exp(cost[0] / max(1, sums[-1, 0]))
-
-
-def _curve_gains(scores: Floats, times: Floats) -> Floats:
-    """Return what a curve of each degree up to 4 saves, in the autoregression of a whole row."""
-    if len(scores) < LEAST_LENGTH:
-        return np.zeros(4)
-    terms = np.vstack([scores[:-2], scores[1:-1], polynomials(times[2:], 4).T, scores[2:]])
-    # The last row of the Cholesky factor holds what each term in turn explains, and what is left.
-    squares = np.linalg.cholesky(np.cov(terms) + _RIDGE * np.eye(len(terms)))[-1] ** 2
-    left = squares[::-1].cumsum()[::-1]
-    return np.asarray(len(scores) * np.log(left[2] / left[3:]))
-
-
-def _lagged_sums(scores: Floats, known: Integers, block: int, blocks: int) -> Floats:
-    """Sum the products of 1, a value's two lags and itself, unless the lags reach across a gap."""
-    spans = known[2:] - known[:-2]
-    usual = np.flatnonzero(spans <= (np.median(spans) if len(spans) else 0))
-    columns = [np.ones(len(usual)), scores[usual], scores[usual + 1], scores[usual + 2]]
-    terms = (left * right for first, left in enumerate(columns) for right in columns[first:])
-    return running_sums(terms, known[usual + 2] // block, blocks)
-
-
-@kernel
-def _costs(sums: Floats, floors: Floats, least: int, starts: Integers, ends: Integers) -> Floats:
-    costs = np.empty(len(starts))
-    for index in range(len(starts)):
-        start, end = starts[index], ends[index]
-        total = np.inf
-        if end - start >= least:
-            total = 0.0
-            for channel in range(len(sums)):
-                count = sums[channel, end, 0] - sums[channel, start, 0]
-                if count > 0:
-                    total += _cost(sums[channel], start, end, floors[channel])
-        costs[index] = total
-    return costs
-
-
-@step
-def _cost(sums: Floats, start: int, end: int, floor: float) -> float:
-    """Return the cost of one channel's segment.
-
-    Its first value is scored by the segment's mean and variance. If it were forecast from lags in
-    the segment before, the segmentation that finds a step would be charged for that step.
-    """
-    before, second, after = sums[start], sums[start + 1], sums[end]
-    count = after[0] - before[0]
-    # After a gap, or where sums are kept for blocks, there is no such single value to set apart.
-    is_joined = before[0] - sums[max(start - 1, 0), 0] == 1 and second[0] - before[0] == 1
-    if not is_joined or count < LEAST_LENGTH:
-        return float(count * math.log(_residual_variance(before, after, count) + floor))
-    mean = (after[3] - before[3]) / count
-    spread = max((after[9] - before[9]) / count - mean * mean, 0.0) + floor
-    opening = math.log(spread) + (second[3] - before[3] - mean) ** 2 / spread - 1
-    rest = (count - 1) * math.log(_residual_variance(second, after, count - 1) + floor)
-    return float(opening + rest)
-
-
-@step
-def _residual_variance(before: Floats, after: Floats, count: float) -> float:
-    """Regress a value on its far and near lags, by eliminating one after the other."""
-    share = 1 / count
-    far = (after[1] - before[1]) * share
-    near = (after[2] - before[2]) * share
-    value = (after[3] - before[3]) * share
-    far_far = (after[4] - before[4]) * share - far * far + _RIDGE
-    far_near = (after[5] - before[5]) * share - far * near
-    far_value = (after[6] - before[6]) * share - far * value
-    near_near = (after[7] - before[7]) * share - near * near + _RIDGE
-    near_value = (after[8] - before[8]) * share - near * value
-    value_value = (after[9] - before[9]) * share - value * value
-
-    near_near -= far_near * far_near / far_far
-    near_value -= far_near * far_value / far_far
-    value_value -= far_value * far_value / far_far
-    return abs(float(value_value - near_value * near_value / near_near))

@@ -11,12 +11,6 @@ from undula.base.summary import Table
 from undula.detect.collection.ranking import Ranking
 from undula.detect.collection.shared import Measures
 
-_MEANINGS = {
-    "pattern": "in the pattern of the signal",
-    "trend": "of level or slope",
-    "noise": "of mean, variance or autocorrelation",
-}
-
 
 @dataclass(frozen=True)
 class Change(Event):
@@ -97,13 +91,13 @@ class Changes(Events[Change]):
         return list(zip([0, *inner], [*inner, int(self.data.lengths[0])], strict=True))
 
     def headline(self) -> str:
-        """Say how many changes there are, and of what kind."""
+        """Say how many changes there are, and of what."""
         count = len(self.indices)
         changes = {0: "No change", 1: "1 change"}.get(count, f"{count:,} changes")
         samples = f"{self.data.lengths[0]:,} samples"
-        kinds = list(dict.fromkeys([self.kind, *self.kinds.tolist()]))
-        meaning = ", or ".join(_MEANINGS[kind] for kind in kinds)
-        return f"{changes} {meaning} ({samples}; kind: {' and '.join(kinds)})."
+        kinds = " and ".join(dict.fromkeys([self.kind, *self.kinds.tolist()]))
+        measures = " or ".join(dict.fromkeys(change.measure for change in self.events))
+        return f"{changes}{measures and ' of '}{measures} ({samples}; kind: {kinds})."
 
     def remarks(self) -> Sequence[str]:
         """Show the notes under the headline, and warn that an outline is no test."""

@@ -1,9 +1,10 @@
 """The rows of a prepared series that could hold a change, with their glitches clipped."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import uniform_filter1d
 
 from undula.base.arrays import Array, Booleans, Floats, Integers
 from undula.detect.preparation import Prepared
@@ -63,12 +64,6 @@ def _is_exact(values: Floats, missing: Booleans) -> bool:
     return bool(variances[0] <= 1e-13 * variances[-1])
 
 
-def without_outliers(values: Floats) -> Floats:
-    """Clip values to three median steps from their running median, which preserves steps."""
-    usual, reach = median_filter(values, 5, mode="mirror"), 3 * np.median(np.abs(np.diff(values)))
-    return np.clip(values, usual - reach, usual + reach) if reach else values
-
-
 def most_changing(rows: Rows) -> Rows:
     """Keep the `_MOST_ROWS` rows that look least stationary."""
     if len(rows.values) <= _MOST_ROWS:
@@ -97,27 +92,35 @@ def redundancy(values: Floats) -> float:
     return max(1.0, float(((steps @ steps.T) ** 2).sum(axis=1).max()))
 
 
-def without_drift(rows: Rows) -> Rows:
-    """Take out the slope of each row that climbs or falls at one rate in most of its pieces."""
-    if rows.length < 2 * SECTIONS:
-        return rows
-    values, times = rows.values.copy(), _pieces(rows.elapsed, SECTIONS).mean(axis=1)
-    for row, missing in zip(values, rows.missing, strict=True):
-        seen = ~_pieces(missing, SECTIONS).all(axis=1)
-        if seen.sum() > SECTIONS / 2:
-            means, moments = _pieces(row, SECTIONS).mean(axis=1)[seen], times[seen]
-            slopes = (means[2:] - means[:-2]) / (moments[2:] - moments[:-2])
-            slope = np.median(slopes)
-            if np.quantile(np.abs(slopes - slope), 0.75) < abs(slope):
-                row -= slope * (rows.elapsed - times.mean())
-                row /= row.std() or 1.0
+def without_drift(rows: Rows, period: int, changes: Integers) -> Rows:
+    """Take out the slope of each segment that climbs or falls at one rate in most of its pieces."""
+    values = rows.values.copy()
+    for start, end in dict.fromkeys([(0, rows.length), *pairwise([0, *changes, rows.length])]):
+        part = rows._replace(values=values).between(start, end)
+        for row, missing in zip(part.values, part.missing, strict=True):
+            if slope := _steady_slope(row, missing, part.elapsed, period):
+                row -= slope * (part.elapsed - part.elapsed.mean())
+    for row, before in zip(values, rows.values, strict=True):
+        if (row != before).any():
+            row /= row.std() or 1.0
     return rows._replace(values=values)
 
 
-def polynomials(times: Floats, degree: int) -> Floats:
-    """Return Legendre's polynomials in time, from the line up to `degree`, as columns."""
-    scaled = 2 * (times - times[0]) / (times[-1] - times[0]) - 1
-    return np.polynomial.legendre.legvander(scaled, degree)[:, 1:]
+def _steady_slope(values: Floats, missing: Booleans, elapsed: Floats, period: int) -> float:
+    """Return the slope that most pieces of a row share, or 0 if they do not."""
+    if len(values) < 2 * SECTIONS:
+        return 0.0
+    seen = ~_pieces(missing, SECTIONS).all(axis=1)
+    if seen.sum() <= SECTIONS / 2:
+        return 0.0
+    smooth = uniform_filter1d(values, period or 1)
+    means, times = (_pieces(one, SECTIONS).mean(axis=1)[seen] for one in (smooth, elapsed))
+    slopes = (means[2:] - means[:-2]) / (times[2:] - times[:-2])
+    rough = float(np.median(slopes))
+    scatter = np.quantile(np.abs(slopes - rough), 0.75)
+    # Least squares is far more precise, unless a step has pulled it away from the median.
+    fine = float(np.polyfit(times - times[0], means, 1)[0])
+    return (fine if abs(fine - rough) < scatter else rough) * bool(scatter < abs(rough))
 
 
 def _pieces(values: Array, count: int) -> Array:

@@ -1,97 +1,113 @@
-"""Segment a series of any length, given a cost that takes constant time for a segment.
+"""Segment a series of any length, in time that is nearly linear in it.
 
 A scan of intervals at every scale proposes places, as in seeded binary segmentation (Kovacs et al.
 2023). The exact search chooses among them, and each choice is then moved to its best sample. So no
 grid limits the number or the precision of changes.
 """
 
-from collections.abc import Iterable
 from copy import copy
 from typing import Protocol
 
 import numpy as np
 
 from undula.base.arrays import Floats, Integers
-from undula.detect.changes.partition import NOTHING, REACH, Cost, Found, best_edges, strengths
+from undula.detect.changes.partition import LEAST_LENGTH, REACH, Found, best_edges, strengths
 
-# Running sums are kept for at most this many samples x channels, and for blocks beyond that.
-_MOST_SUMS = 1 << 21
 # A split is proposed if it gains this share of a penalty. Its interval may fit the change badly.
 _PROMISING = 0.4
+# A segment spans at most so many places. Any edge that this forces in is dropped by the next pass.
+_NEAR = 32
 
 
-class SummedCost(Cost, Protocol):
-    """A cost from running sums over `blocks` blocks of `block` samples; `least` make a segment."""
+class ScannedCost(Protocol):
+    """A cost over `blocks` blocks of `block` samples, of which `least` make a segment."""
 
+    penalty: float
     block: int
     blocks: int
     least: int
 
+    def __call__(self, edges: Integers, origins: Integers, /) -> Floats:
+        """Return the cost between each edge and its origin, which may lie on either side of it.
 
-def block_length(shape: tuple[int, ...]) -> int:
-    """Return how many samples share one running sum, for a series of channels x time."""
-    return -(-shape[0] * shape[1] // _MOST_SUMS)
-
-
-def running_sums(terms: Iterable[Floats], blocks_of_samples: Integers, blocks: int) -> Floats:
-    """Return each term's sum before each block's edge, as edges x terms."""
-    sums = [np.bincount(blocks_of_samples + 1, term, blocks + 1).cumsum() for term in terms]
-    return np.column_stack(sums)
+        Segments that share an origin may share their work.
+        """
 
 
-def segment(cost: SummedCost, sensitivity: float, count: int | None) -> Found:
-    """Return the changes that pay the penalty, or else the best `count` of them."""
-    if cost.blocks < 2 * cost.least:
-        return NOTHING
-    edges = best_edges(cost, _proposals(cost, sensitivity, count), sensitivity, count)
-    # Two rough places may stand for one true change. Refining makes one of them redundant.
-    for _ in range(2):
-        edges = best_edges(cost, _refined(cost, edges), sensitivity, count)
+def segment(
+    cost: ScannedCost, sensitivity: float, count: int | None, among: Integers | None = None
+) -> Found:
+    """Return the changes that pay the penalty, or else the best `count` of them.
+
+    They are chosen `among` some edges, if those are given.
+    """
+    edges = chosen_edges(cost, sensitivity, count, among)
     # Refine with a lower least length, so that a very brief regime gets its true edges.
     lenient = copy(cost)
-    lenient.least = max(min(cost.least, 2), cost.least // 4)
-    if (np.diff(edges) < 2 * cost.least).any():
-        edges = _refined(lenient, edges)
+    lenient.least = max(min(cost.least, 3), cost.least // 4)
+    if len(edges) > 2 and (np.diff(edges) < 2 * cost.least).any():
+        edges = best_edges(lenient, _refined(lenient, edges), sensitivity, count, _NEAR)
     return Found(edges[1:-1] * cost.block, strengths(lenient, edges))
 
 
-def _proposals(cost: SummedCost, sensitivity: float, count: int | None) -> Integers:
-    """Return an even grid and the promising splits of half-overlapping intervals of each length."""
-    even = np.linspace(0, cost.blocks, max(REACH // 4, 2 * (count or 0)) + 1).astype(np.int64)
-    splits, gains = [], []
+def chosen_edges(
+    cost: ScannedCost, sensitivity: float, count: int | None, among: Integers | None = None
+) -> Integers:
+    """Return the edges of the best segments, in blocks, from the first to the last."""
+    if cost.blocks < 2 * cost.least:
+        return np.array([0, cost.blocks])
+    places = _proposals(cost, sensitivity, count) if among is None else among
+    edges = best_edges(cost, np.union1d(places, [0, cost.blocks]), sensitivity, count, _NEAR)
+    # Two rough places may stand for one true change. Refining makes one of them redundant.
+    for _ in range(2 if len(edges) > 2 else 0):
+        edges = best_edges(cost, _refined(cost, edges), sensitivity, count, _NEAR)
+    return edges
+
+
+def _proposals(cost: ScannedCost, sensitivity: float, count: int | None) -> Integers:
+    """Return the promising splits of half-overlapping intervals of each length."""
+    splits, gains = list[Integers](), list[Floats]()
     length = 2 * cost.least
-    while length < 2 * cost.blocks:
-        length = min(length, cost.blocks)
+    while not splits or length < cost.blocks:
+        length = min(2 * length, cost.blocks)
         last = cost.blocks - length
-        starts = np.append(np.arange(0, last, length // 2), last)
-        best, gain = _best_splits(cost, starts, starts + length)
+        best, gain = _best_splits(cost, np.append(np.arange(0, last, length // 2), last), length)
         splits.append(best)
         gains.append(gain)
-        length *= 2
     split, gain = np.concatenate(splits), np.concatenate(gains)
     if count is None:
-        return np.union1d(even, split[gain > _PROMISING * cost.penalty / sensitivity])
+        return split[gain > _PROMISING * cost.penalty / sensitivity]
+    even = np.linspace(0, cost.blocks, max(REACH // 4, 2 * count) + 1).astype(np.int64)
     return np.union1d(even, split[np.argsort(-gain, kind="stable")[: max(REACH // 2, 16 * count)]])
 
 
-def _best_splits(cost: Cost, starts: Integers, ends: Integers) -> tuple[Integers, Floats]:
-    """Return the best of a few even splits of each interval, and its gain."""
-    best, least = starts.copy(), np.full(len(starts), np.inf)
-    tried = min(16, int(ends[0] - starts[0]))  # A rough place is enough: it is refined later.
-    for share in range(1, tried):
-        splits = starts + (ends - starts) * share // tried
-        totals = cost(starts, splits) + cost(splits, ends)
-        better = totals < least
-        best[better], least[better] = splits[better], totals[better]
-    return best, cost(starts, ends) - least
+def _best_splits(cost: ScannedCost, starts: Integers, length: int) -> tuple[Integers, Floats]:
+    """Return the best of some even splits of each interval, and its gain.
+
+    The shortest intervals try every sample, since a step in smooth noise shows only exactly there.
+    """
+    offsets = np.unique(np.linspace(cost.least, length - cost.least, 2 * LEAST_LENGTH + 1).round())
+    splits = (starts[:, None] + offsets).astype(np.int64)
+    totals = _split_costs(cost, starts[:, None], splits, starts[:, None] + length)
+    best = splits[np.arange(len(starts)), totals.argmin(axis=1)]
+    return best, cost(starts, starts + length) - totals.min(axis=1)
 
 
-def _refined(cost: Cost, edges: Integers) -> Integers:
-    """Move each inner edge in turn to the best place between its neighbours."""
+def _split_costs(cost: ScannedCost, starts: Integers, splits: Integers, ends: Integers) -> Floats:
+    """Return the cost of both sides of each split, with the outer edges as their origins."""
+    before, after = (
+        cost(splits.ravel(), np.broadcast_to(origins, splits.shape).ravel())
+        for origins in (starts, ends)
+    )
+    return np.asarray(before + after).reshape(splits.shape)
+
+
+def _refined(cost: ScannedCost, edges: Integers) -> Integers:
+    """Move each inner edge in turn to the best place near it."""
     edges = edges.copy()
     for inner in range(1, len(edges) - 1):
-        start, end = edges[inner - 1], edges[inner + 1]
-        splits = np.arange(start + 1, end)
-        totals = cost(start.repeat(len(splits)), splits) + cost(splits, end.repeat(len(splits)))
-        edges[inner] = splits[totals.argmin()]
+        start, rough, end = edges[inner - 1 : inner + 2]
+        margin = (end - start) // 8 + 2 * LEAST_LENGTH
+        splits = np.arange(max(start + 1, rough - margin), min(end, rough + margin))
+        edges[inner] = splits[_split_costs(cost, start, splits, end).argmin()]
     return edges

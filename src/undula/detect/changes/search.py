@@ -1,28 +1,15 @@
-"""Search a prepared series for the kind of change that was asked for, or for any."""
+"""Search a prepared series, with the rows that are seldom sampled apart from the rest."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from undula.base.arrays import Array, Floats, Integers
-from undula.detect.changes.cycle import cycle_of, only_repeats
-from undula.detect.changes.noise import NoiseCost, is_staircase
+from undula.detect.changes.kinds import SHORT, Kind, changes_of_kind
 from undula.detect.changes.partition import NOTHING, Found
-from undula.detect.changes.pattern import pattern_changes
-from undula.detect.changes.rows import Rows, searched_rows, unsteadiness, without_drift
-from undula.detect.changes.scan import segment
-from undula.detect.changes.short import step_changes
-from undula.detect.changes.steps import with_large_steps
-from undula.detect.changes.trend import TrendCost, wanders
+from undula.detect.changes.rows import Rows, searched_rows
 from undula.detect.preparation import Prepared
-
-Kind = Literal["auto", "pattern", "trend", "noise"]
-
-_SHORT = 200  # With fewer samples, an autoregression for each segment has little power.
-# Autocorrelated noise gives weak changes of pattern, but seldom this strength. So a weaker change
-# counts only if the noise model finds changes too.
-_UNCONFIRMED = 3.0
 
 
 class Answer(NamedTuple):
@@ -50,15 +37,19 @@ def search(
     if not len(rows.values):
         return _answer("noise" if kind == "auto" else kind, NOTHING)
     groups = _groups(rows)
-    # Each further group is one more chance of a false change.
-    allowance = 1 + math.log(len(groups)) / 5
+    allowance = allowance_for(len(groups))
     answers = []
     for group, positions in groups:
-        name, found = _search_group(group, kind, sensitivity / allowance, count, n_jobs)
+        name, found = changes_of_kind(group, kind, sensitivity / allowance, count, n_jobs)
         answers.append(
             (_answer(name, Found(positions[found.indices], found.strengths / allowance)), positions)
         )
     return _merged(answers, count)
+
+
+def allowance_for(n_searches: int) -> float:
+    """Return the factor on the penalty that keeps false changes rare among so many searches."""
+    return 1 + math.log(n_searches) / 6
 
 
 def _groups(rows: Rows) -> list[tuple[Rows, Integers]]:
@@ -75,69 +66,11 @@ def _groups(rows: Rows) -> list[tuple[Rows, Integers]]:
     for chosen in members.values():
         group, positions = rows.only(np.sort(chosen)), np.arange(rows.length)
         seen = np.flatnonzero(~group.missing.all(axis=0))
-        if 2 * len(seen) <= rows.length or 2 * len(seen) < _SHORT:
+        if 2 * len(seen) <= rows.length or 2 * len(seen) < SHORT:
             group = Rows(group.values[:, seen], group.missing[:, seen], group.elapsed[seen])
             positions = seen
         groups.append((group, positions))
     return groups
-
-
-def _search_group(
-    rows: Rows, kind: Kind, sensitivity: float, count: int | None, n_jobs: int | None
-) -> tuple[str, Found]:
-    cycles = list(map(cycle_of, rows.values, rows.missing))
-    each = list(zip(rows.values, rows.missing, cycles, strict=True))
-    if kind == "trend" or (kind == "auto" and np.mean([wanders(*row) for row in each]) > 0.5):
-        return "trend", segment(TrendCost(rows), sensitivity, count)
-    cycle = max(cycles, key=lambda cycle: cycle.share)
-    if not count:
-        rows = rows.only(np.array([not only_repeats(*row) for row in each]))
-        if not len(rows.values):
-            return "pattern" if kind == "auto" else kind, NOTHING
-    steady, least = without_drift(rows), cycle.least_length
-    if kind == "pattern" or (kind == "auto" and cycle.period and 2 * rows.length >= _SHORT):
-        return "pattern", pattern_changes(steady, least, sensitivity, count, n_jobs)
-
-    # With no cycle the series may be plain noise, in which a likelihood sees more than windows do.
-    cost = NoiseCost(steady, least)
-    noise = segment(cost, sensitivity, count)
-    if not len(noise.indices) and len(steady.values) > 1 and rows.length >= _SHORT:
-        # Unchanged rows raise the penalty, so try the least stationary alone, at a surcharge.
-        cost = NoiseCost(steady.only(unsteadiness(steady).argmax(0, keepdims=True)), least)
-        cost.penalty += 3 * math.log(len(steady.values))
-        noise = segment(cost, sensitivity, count)
-    is_curve = count is None and len(noise.indices) > 0 and is_staircase(cost, noise, sensitivity)
-    noise = NOTHING if is_curve else noise
-    if rows.length < _SHORT:
-        steps = step_changes(steady, least, sensitivity)
-        if len(steps.indices) == count or (
-            count is None and len(steps.indices) >= len(noise.indices)
-        ):
-            noise = steps
-    name, found = "noise", noise
-    if kind == "auto" and not is_curve:
-        pattern = pattern_changes(steady, least, sensitivity, count, n_jobs)
-        if _pattern_explains_more(pattern, noise, cost, sensitivity):
-            name, found = "pattern", pattern
-        elif count and len(noise.indices) < count:
-            return "trend", segment(TrendCost(rows), sensitivity, count)
-    may_add_steps = count is None and not cycle.period
-    return name, with_large_steps(found, steady, sensitivity) if may_add_steps else found
-
-
-def _pattern_explains_more(
-    pattern: Found, noise: Found, cost: NoiseCost, sensitivity: float
-) -> bool:
-    """Tell whether pattern sees more changes than noise, or the model of noise does not fit."""
-    n_pattern, n_noise = (np.sum(one.strengths * sensitivity >= 1) for one in (pattern, noise))
-    if n_pattern > n_noise and pattern.strengths.max() * sensitivity >= _UNCONFIRMED:
-        return True
-    return bool(n_pattern and len(noise.indices)) and _fades_out(cost, noise, sensitivity)
-
-
-def _fades_out(cost: NoiseCost, noise: Found, sensitivity: float) -> bool:
-    """Tell whether a lower penalty finds more changes, as it does where the model is wrong."""
-    return len(segment(cost, 1.5 * sensitivity, None).indices) > 1 + 1.1 * len(noise.indices)
 
 
 def _answer(kind: str, found: Found) -> Answer:

@@ -1,8 +1,6 @@
 """Search one series for changes, with its seasons taken out."""
 
-import math
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Any, Self, get_args
 
 import numpy as np
@@ -10,12 +8,13 @@ import numpy as np
 from undula.base.arrays import Floats, Integers
 from undula.base.data.dataset import Dataset
 from undula.base.data.events import channel_names, event_times
-from undula.base.errors import InputError
+from undula.base.errors import Caution, InputError
 from undula.base.kernels.parallel import single_threaded_blas
 from undula.base.parameters import check_choice, check_count, check_positive
 from undula.detect.changes.describe import Description, describe
+from undula.detect.changes.kinds import Kind
 from undula.detect.changes.result import Change, Changes, RankedChanges
-from undula.detect.changes.search import Answer, Kind, search
+from undula.detect.changes.search import Answer, allowance_for, search
 from undula.detect.changes.steps import sharpened, step_strength
 from undula.detect.collection.members import check_searchable
 from undula.detect.collection.survey import Survey
@@ -23,11 +22,9 @@ from undula.detect.preparation import Prepared, prepare
 from undula.detect.seasons.adjustment import without_seasons
 from undula.detect.seasons.calendar import Calendars
 from undula.detect.seasons.newest import Newest
-from undula.detect.seasons.year import comes_yearly
+from undula.detect.seasons.year import comes_yearly, may_be_yearly
 
 MAX_CHANGES_ASKED = 500
-# A correction for multiple tests: the penalty grows by this share of ln(number of series).
-_FOR_MORE_SERIES = 0.15
 
 
 @dataclass(frozen=True)
@@ -68,7 +65,7 @@ class ChangeSearch:
         calendar = self.calendars.of(data)
         seasonal = prepare(data, self.transform)
         prepared = without_seasons(seasonal, data, calendar)
-        allowance = 1 + _FOR_MORE_SERIES * math.log(self.n_series or 1)
+        allowance = allowance_for(self.n_series or 1)
         with single_threaded_blas():
             answer = search(
                 prepared, self.kind, self.sensitivity / allowance, self.n_changes, n_jobs
@@ -100,7 +97,6 @@ class ChangeSearch:
                     strength,
                     step_strength(prepared.natural[description.rows[0]], *edges[at : at + 3]),
                 )
-            description = _with_exact_zeros(description, seasonal, edges[at : at + 3])
             change = Change(
                 *(row, row, strength / allowance, str(answer.kinds[number])),
                 *(description.measure, description.before, description.after),
@@ -111,6 +107,8 @@ class ChangeSearch:
         notes = prepared.notes
         if n_yearly := len(rows) - len(changes):
             notes += (f"Left out {n_yearly:,} of the changes, which other years have too.",)
+        if changes and may_be_yearly(prepared.axis.at_rows(values[described[0].rows[0]]), calendar):
+            notes += (Caution("This may be a yearly cycle: it takes two years of data to tell."),)
         return Changes(tuple(changes), answer.kind, self.transform, data=data, notes=notes)
 
     def _placed(self, prepared: Prepared, answer: Answer) -> tuple[Integers, Integers]:
@@ -149,14 +147,3 @@ def _with_seasonal_spread(adjusted: Description, seasonal: Description) -> Descr
         return adjusted
     own = abs(adjusted.after - adjusted.before) if adjusted.measure == "spread" else 0
     return seasonal if abs(seasonal.after - seasonal.before) > own else adjusted
-
-
-def _with_exact_zeros(adjusted: Description, seasonal: Prepared, edges: list[int]) -> Description:
-    """Give a segment of zeros, such as a closure, a level of 0: it has no season to adjust for."""
-    if adjusted.measure != "level":
-        return adjusted
-    sizes = abs(seasonal.natural[adjusted.rows[0]])
-    before, after = (np.fmax.reduce(sizes[start:end]) for start, end in pairwise(edges))
-    return adjusted._replace(
-        before=adjusted.before if before else 0.0, after=adjusted.after if after else 0.0
-    )

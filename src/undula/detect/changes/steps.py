@@ -25,7 +25,7 @@ def _step_and_spread(before: Floats, after: Floats) -> tuple[float, float, float
 def with_large_steps(found: Found, rows: Rows, sensitivity: float) -> Found:
     """Add the steps that dwarf a row's usual moves of level, in place of any changes near them.
 
-    Ranks and neighbours ignore size, so in wandering noise they can miss even a shutdown.
+    Neighbours ignore size, and an outline draws a line through stairs, so both can miss a shutdown.
     """
     width, steps = max(15, rows.length // 100 * 2 + 1), dict[int, float]()
     for values, missing in zip(rows.values, rows.missing, strict=True):

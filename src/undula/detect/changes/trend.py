@@ -9,12 +9,13 @@ from undula.base.arrays import Booleans, Floats, Integers
 from undula.base.data.scaling import standardised
 from undula.detect.changes.cycle import Cycle
 from undula.detect.changes.rows import Rows, most_changing
-from undula.detect.changes.scan import block_length, running_sums
 
 # Times log n, chosen to agree with where people mark changes on plots. A slope costs a third of it.
 _TREND_PENALTY = 1.5
 # The most that a wandering series moves between the points of a plot, as a share of its variance.
 _WANDERING = 0.03
+# Running sums are kept for at most this many samples x channels, and for blocks beyond that.
+_MOST_SUMS = 1 << 21
 
 
 class TrendCost:
@@ -22,7 +23,7 @@ class TrendCost:
 
     def __init__(self, rows: Rows) -> None:
         rows = most_changing(rows)
-        self.block = block_length(rows.values.shape)
+        self.block = -(-rows.values.size // _MOST_SUMS)
         self.blocks, self.least = -(-rows.length // self.block), -(-2 // self.block)
         self.penalty = _TREND_PENALTY * math.log(max(2, (~rows.missing).sum(axis=1).max()))
         self.sums = []
@@ -30,10 +31,12 @@ class TrendCost:
             known = np.flatnonzero(~missing)
             values, time = _without_spikes(row[known]), rows.elapsed[known] - rows.elapsed.mean()
             terms = np.ones(len(known)), time, values, time**2, time * values, values**2
-            self.sums.append(running_sums(terms, known // self.block, self.blocks).T.copy())
+            sums = [np.bincount(known // self.block + 1, term, self.blocks + 1) for term in terms]
+            self.sums.append(np.cumsum(sums, axis=1))
 
-    def __call__(self, starts: Integers, ends: Integers) -> Floats:
-        """Return the cost of each segment, whose edges are counted in blocks."""
+    def __call__(self, edges: Integers, origins: Integers) -> Floats:
+        """Return the cost of the segment between each edge and its origin, in blocks."""
+        starts, ends = np.minimum(edges, origins), np.maximum(edges, origins)
         total = np.where(ends - starts < self.least, np.inf, 0.0)
         for sums in self.sums:
             count, time, value, time_time, time_value, value_value = sums[:, ends] - sums[:, starts]
@@ -44,6 +47,11 @@ class TrendCost:
             slope_gain = (time_value - time * value / count) ** 2 / spread - self.penalty / 3
             total += value_value - value * value / count - np.maximum(slope_gain, 0)
         return total / len(self.sums)
+
+    def total(self, changes: Integers) -> float:
+        """Return the cost of all the segments that some changes make, with no penalty."""
+        edges = np.r_[0, changes // self.block, self.blocks]
+        return float(np.nan_to_num(self(edges[:-1], edges[1:]), posinf=0).sum())
 
 
 def wanders(values: Floats, missing: Booleans, cycle: Cycle) -> bool:
@@ -57,12 +65,13 @@ def wanders(values: Floats, missing: Booleans, cycle: Cycle) -> bool:
     values = _without_spikes(values[~missing])
     spacing = max(1, len(values) / 200)
     lag = math.ceil(spacing / (cycle.period or 1)) * (cycle.period or 1)
-    lags = lag, max(lag, min(2 * lag, len(values) // 2))
-    near, far = (np.mean((values[by:] - values[:-by]) ** 2) / 2 for by in lags)
+    lags = lag, max(lag, min(2 * lag, len(values) // 2)), max(1, len(values) // 8)
+    near, far, farthest = (np.mean((values[by:] - values[:-by]) ** 2) / 2 for by in lags)
     # Scale back to the spacing only if differences grow with the lag, which white noise's do not.
     ratio = near * (spacing / lag if far > 1.25 * near else 1)
     # A short sample of autocorrelated noise underestimates its variance, so allow a larger ratio.
-    return bool(ratio < _WANDERING + 1.1 / len(values))
+    # Smooth noise has small steps too, but an eighth of the way on it has forgotten its level.
+    return bool(ratio < _WANDERING + 1.1 / len(values) and farthest < 0.7)
 
 
 def _without_spikes(values: Floats) -> Floats:

@@ -100,7 +100,11 @@ def seasonally_adjusted(series: Floats, calendar: Calendar) -> Adjusted:
     if (is_yearly_outlier := _yearly_days(values, calendar)).any():
         values = np.where(is_yearly_outlier, np.nan, values)
         names.append(TIME_OF_YEAR)
-    return Adjusted(units.natural(values) if names else series, tuple(names))
+    if not names:
+        return Adjusted(series, ())
+    # What is shut has no season, so a closure keeps its level of about zero.
+    is_shut = (expectation.values <= expectation.units.floor) & ~np.isnan(values)
+    return Adjusted(np.where(is_shut, series, units.natural(values)), tuple(names))
 
 
 def _fit(units: Units, values: Floats, days: Integers, slots: Integers) -> _Decomposition:

@@ -14,11 +14,18 @@ _MOST_DAYS_COMPARED = 60
 
 
 def yearly_curve(values: Floats, calendar: Calendar) -> Floats | None:
-    """Return a smooth curve over the year, or None unless some years show one.
+    """Return a smooth curve over the year, or None unless some years show one."""
+    return _curve(values, calendar, _HARMONICS) if calendar.spans_two_years else None
 
-    It is fitted to weekly medians together with a line and any steps, which would else bend it.
-    """
-    if calendar.seconds is None or not calendar.spans_two_years:
+
+def may_be_yearly(values: Floats, calendar: Calendar) -> bool:
+    """Tell whether a series that is too short to show a yearly cycle twice moves as one would."""
+    return not calendar.spans_two_years and _curve(values, calendar, 1) is not None
+
+
+def _curve(values: Floats, calendar: Calendar, n_harmonics: int) -> Floats | None:
+    """Fit weekly medians by waves, together with a line and any steps, which would bend them."""
+    if calendar.seconds is None:
         return None
     weeks = np.unique(calendar.seconds // (7 * DAY), return_inverse=True)[1]
     years = (calendar.seconds - calendar.seconds[0]) / (DAYS_IN_A_YEAR * DAY)
@@ -27,7 +34,7 @@ def yearly_curve(values: Floats, calendar: Calendar) -> Floats | None:
     if len(levels) < _LEAST_WEEKS or not (scale := np.ptp(levels)):
         return None
     levels = (levels - levels[0]) / scale
-    waves, others = _waves(times), np.column_stack([np.ones(len(times)), times])
+    waves, others = _waves(times, n_harmonics), np.column_stack([np.ones(len(times)), times])
     for _ in range(_MOST_STEPS):
         if (step := _best_step(levels, np.hstack([waves, others]))) is None:
             break
@@ -40,7 +47,7 @@ def yearly_curve(values: Floats, calendar: Calendar) -> Floats | None:
     effective_size = (len(levels) - design.shape[1]) * (1 - correlation) / (1 + correlation)
     if effective_size * (without @ without / squares - 1) < _LEAST_GAIN:
         return None
-    return np.asarray(_waves(years) @ weights[: 2 * _HARMONICS] * scale)
+    return np.asarray(_waves(years, n_harmonics) @ weights[: 2 * n_harmonics] * scale)
 
 
 def comes_yearly(values: Floats, calendar: Calendar, changes: Integers, number: int) -> bool:
@@ -70,8 +77,8 @@ def comes_yearly(values: Floats, calendar: Calendar, changes: Integers, number: 
     return bool(np.sum(ratios >= 0.5) > np.sum(ratios < 0.5))
 
 
-def _waves(years: Floats) -> Floats:
-    angles = 2 * np.pi * np.outer(years, np.arange(1, _HARMONICS + 1))
+def _waves(years: Floats, n_harmonics: int) -> Floats:
+    angles = 2 * np.pi * np.outer(years, np.arange(1, n_harmonics + 1))
     return np.hstack([np.cos(angles), np.sin(angles)])
 
 

@@ -1,0 +1,144 @@
+"""The cost of a segment, as a regression of each value on time and on the values before it.
+
+The terms in time are a level, a slope and a bend. Those in earlier values are the last two, and two
+exponentially weighted means, which follow slow noise as in Corsi's (2009) autoregression. A segment
+takes only the terms that pay. It uses no value outside itself, so a step at its edge costs nothing.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from undula.base.arrays import Floats, Integers
+from undula.base.kernels.kernel import inline_step, step, vector_kernel
+from undula.base.kernels.lanes import load, store
+
+# The terms in order: three in time, four in earlier values, and then the value itself.
+_TIME_TERMS, _TERMS = 3, 8
+_MEMORIES = 5, 25  # In samples, of the two weighted means.
+# A row's usual variance counts as so many samples of each segment, so that a short one cannot gain
+# by being calm by chance.
+_PRIOR_SAMPLES = 4
+
+
+class Model(NamedTuple):
+    """One row as the regression takes it.
+
+    Attributes
+    ----------
+    values, times : ndarray
+        The known values, at unit variance, and their times.
+    places : ndarray
+        Their positions, in usual steps. A longer step is a gap.
+    variance : float
+        The usual variance of its noise.
+    floor : float
+        What is added to each segment's variance, so that none gains without limit.
+    """
+
+    values: Floats
+    times: Floats
+    places: Floats
+    variance: float
+    floor: float
+
+
+def segment_costs(model: Model, edges: Integers, origins: Integers) -> Floats:
+    """Return twice the negative log-likelihood of the values between each edge and its origin.
+
+    A segment is read outwards from its origin, forwards or backwards. Those that share an origin
+    are read in one pass.
+    """
+    order, costs = np.lexsort((abs(edges - origins), origins)), np.empty(len(edges))
+    _fill_costs(model, edges, origins, order, np.empty((3, _TERMS, _TERMS)), costs)
+    return costs
+
+
+def whole_variance(model: Model) -> float:
+    """Return about the variance that the regression leaves in a row, taken as one segment."""
+    count = len(model.values)
+    (cost,) = segment_costs(model, np.array([0]), np.array([count]))
+    cost += _PRIOR_SAMPLES * math.log(model.variance + model.floor)
+    return math.exp(cost / (count - 1 + _PRIOR_SAMPLES))
+
+
+@vector_kernel
+def _fill_costs(
+    model: Model, edges: Integers, origins: Integers, order: Integers, work: Floats, costs: Floats
+) -> None:
+    values, times, places = model.values, model.times, model.places
+    products, terms = work[0], work[1, 0]
+    origin, direction, first, n_read = -1, 0, 0, 0
+    near = far = quick = slow = 0.0
+    for index in order:
+        wanted = 1 if edges[index] >= origins[index] else -1
+        if origins[index] != origin or wanted != direction:
+            origin, direction, n_read = origins[index], wanted, 0
+            first = origin - (direction < 0)
+            near = far = quick = slow = 0.0
+            for row in range(_TERMS):
+                for column in range(_TERMS):
+                    products[row, column] = 0.0
+        while n_read < abs(edges[index] - origin):
+            at = first + direction * n_read
+            # Measured from the origin, the sums keep their precision however long the series is.
+            value, time = values[at] - values[first], times[at] - times[first]
+            if (
+                n_read == 1
+            ):  # No earlier value gives the slope, so a smooth row is not charged for it.
+                far = -value
+            span = abs(places[at] - places[at - direction * min(n_read, 2)])
+            if span < 2.5:  # Otherwise the last two values lie across a gap.
+                terms[0], terms[1], terms[2], terms[3] = 1.0, time, time * time, near
+                terms[4], terms[5], terms[6], terms[7] = far, quick, slow, value
+                _add_products(terms, products)
+            n_read += 1
+            near, far = value, near
+            quick += (value - quick) * min(1.0, max(1 / n_read, span / 2 / _MEMORIES[0]))
+            slow += (value - slow) * min(1.0, max(1 / n_read, span / 2 / _MEMORIES[1]))
+        costs[index] = _least_cost(products, model.variance, model.floor, work[2], work[1])
+
+
+@inline_step
+def _add_products(terms: Floats, products: Floats) -> None:
+    lanes = load(terms, 0, _TERMS)
+    for row in range(_TERMS):
+        store(products, row * _TERMS, load(products, row * _TERMS, _TERMS) + lanes * terms[row])
+
+
+@step
+def _least_cost(
+    products: Floats, variance: float, floor: float, by_time: Floats, by_both: Floats
+) -> float:
+    """Try the first few terms in time with the first few in earlier values, and keep the best.
+
+    A term in time is charged by Schwarz's criterion and Akaike's, and any other by Akaike's alone.
+    """
+    count = products[0, 0]
+    if count < 2:
+        return 0.0
+    freedom = count - 1 + _PRIOR_SAMPLES
+    # Charges multiply the variance, so that one logarithm serves all the fits.
+    for_lag, for_time = math.exp(2 / freedom), math.exp((2 + math.log(count)) / freedom)
+    least, time_charge = np.inf, 1.0
+    for degree in range(min(_TIME_TERMS, int(count + 1) // 3 + (count < 3))):
+        _eliminate(by_time if degree else products, degree, products, by_time)
+        fit, charge = by_time, time_charge
+        for lags in range(min(_TERMS - _TIME_TERMS, int(count + 1) // 2 - degree)):
+            if lags:
+                _eliminate(fit, _TIME_TERMS + lags - 1, products, by_both)
+                fit, charge = by_both, charge * for_lag
+            squares = max(fit[-1, -1], 0.0) + _PRIOR_SAMPLES * variance
+            least = min(least, charge * (squares / (freedom - degree - lags) + floor))
+        time_charge *= for_time
+    return float(freedom * math.log(least) - _PRIOR_SAMPLES * math.log(variance + floor))
+
+
+@inline_step
+def _eliminate(source: Floats, term: int, products: Floats, result: Floats) -> None:
+    """Take one term out of the products of those after it. The ridge allows for a redundant one."""
+    pivot = abs(source[term, term]) + 1e-10 * products[term, term] + 1e-300
+    lanes = load(source, term * _TERMS, _TERMS) * (1 / pivot)
+    for row in range(term + 1, _TERMS):
+        store(result, row * _TERMS, load(source, row * _TERMS, _TERMS) - lanes * source[term, row])
