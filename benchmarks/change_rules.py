@@ -54,7 +54,7 @@ RULES = {
     "large-steps": [(kinds, "with_large_steps", same)],
     "noise": [(kinds, "noise_changes", lambda *arguments: noise.Tested(noise.NOTHING, False))],
     "unconfirmed": [(kinds, "_UNCONFIRMED", 0.0)],
-    "smooth-curve": [(noise, "_waves_that_explain", never)],
+    "smooth-curve": [(noise, "_is_smooth_curve", never)],
     "ranks": [(noise, "normal_scores", trend.standardised)],
     "dispersion": [(noise, "_dispersion", lambda *arguments: 1.0)],
     "redundancy": [(noise, "redundancy", lambda values: 1.0)],

@@ -95,6 +95,7 @@ UNCHANGED = {
     "a steady bearing": bearing,
     "slow noise under white": lambda rng: 0.2 * slow(rng, 1500, 0.98) + rng.normal(size=1500),
     "smooth noise": lambda rng: lfilter([1], np.poly([0.7] * 3), rng.normal(size=400))[200:],
+    "a parabola": lambda rng: rng.normal(4 * np.linspace(-1, 1, 1000) ** 2),
     "a slow cycle, once": lambda rng: rng.normal(np.sin(np.arange(1000) / 150), 0.4),
     "a slow cycle, thrice": lambda rng: rng.normal(np.sin(np.arange(3000) / 150), 0.4),
 }

@@ -6,9 +6,11 @@ import numpy as np
 
 from undula.base.arrays import Floats
 
+MOST_WAVES = 64
+
 
 def smooth_curve(values: Floats, n_waves: int) -> Floats:
-    """Fit a parabola and the slowest cosines by least squares, to the means of up to 512 blocks.
+    """Fit a parabola and the slowest cosines by least squares, to the means of blocks.
 
     Examples
     --------
@@ -16,7 +18,7 @@ def smooth_curve(values: Floats, n_waves: int) -> Floats:
     >>> bool(abs(smooth_curve(wave, 16) - wave).max() < 0.05)
     True
     """
-    edges = np.linspace(0, len(values), min(len(values), 512) + 1).astype(np.int64)
+    edges = np.linspace(0, len(values), min(len(values), 8 * MOST_WAVES) + 1).astype(np.int64)
     means = np.add.reduceat(values, edges[:-1]) / np.diff(edges)
     basis = _basis(len(means), n_waves)
     middles = (edges[:-1] + edges[1:] - 1) / 2

@@ -6,15 +6,15 @@ from typing import Literal
 import numpy as np
 
 from undula.base.data.scaling import standardised
-from undula.detect.changes.curves import smooth_curve
+from undula.detect.changes.curves import MOST_WAVES, smooth_curve
 from undula.detect.changes.cycle import Cycle, cycle_of, only_repeats
 from undula.detect.changes.noise import Tested, noise_changes
 from undula.detect.changes.partition import NOTHING, Found
-from undula.detect.changes.pattern import pattern_changes
+from undula.detect.changes.pattern import pattern_changes, whole_strengths
 from undula.detect.changes.rows import Rows, without_drift
 from undula.detect.changes.scan import segment
 from undula.detect.changes.steps import with_large_steps
-from undula.detect.changes.trend import TrendCost, wanders
+from undula.detect.changes.trend import TrendCost, keeps_returning, wanders
 
 Kind = Literal["auto", "pattern", "trend", "noise"]
 
@@ -57,25 +57,23 @@ class _Search:
     def noise(self) -> Tested:
         return noise_changes(self.rows, self.cycle.least_length, self.sensitivity, self.count)
 
-    def pattern(self, known: Tested | None = None) -> Found:
-        """Search the rows less their steady slopes, and less any curve that is `known`."""
-        rows, changes = self.rows, known.found if known else NOTHING
-        if known and known.n_waves:
-            curves = [smooth_curve(values, known.n_waves) for values in rows.values]
-            rows = rows._replace(values=np.array(list(map(standardised, rows.values - curves))))
-        steady = without_drift(rows, self.cycle.period, changes.indices)
-        least = self.cycle.least_length
+    def pattern(self) -> Found:
+        steady, least = without_drift(self.rows, self.cycle.period), self.cycle.least_length
         return pattern_changes(steady, least, self.sensitivity, self.count, self.n_jobs)
 
     def outline_or_noise(self) -> tuple[str, Found]:
-        """Outline rows that wander, unless the changes of noise draw them as well."""
-        cost = TrendCost(self.rows)
+        """Outline rows that wander, unless they are noise or the changes of noise draw them too."""
+        # The swings of a minor cycle are no part of the outline.
+        cost = TrendCost(self.rows, min(self.cycle.least_length, self.rows.length // 8))
         outline = segment(cost, self.sensitivity, self.count)
         if not len(outline.indices):
             return self.pattern_or_noise() if self.cycle.period else ("noise", self.noise().found)
-        noise, fits, _ = self.noise()
+        noise, fits = self.noise()
         saved = cost.total(noise.indices) - cost.total(outline.indices)
-        if fits and saved * self.sensitivity <= cost.penalty and self._are_enough(noise):
+        is_needless = saved * self.sensitivity <= cost.penalty or all(
+            map(keeps_returning, self.rows.values)
+        )
+        if fits and is_needless and self._are_enough(noise):
             return "noise", noise
         return "trend", self._with_steps(outline)
 
@@ -84,18 +82,25 @@ class _Search:
         is_long = self.rows.length >= SHORT
         if self.cycle.least_length and is_long:
             return "pattern", self.pattern()
-        tested = self.noise()
-        noise, fits = tested.found, tested.fits and not self.cycle.least_length
-        pattern = self.pattern(tested if fits else None)
-        strengths, others = (one.strengths * self.sensitivity for one in (pattern, noise))
-        shows_more = np.sum(strengths >= 1) > np.sum(others >= 1) and max(strengths) >= _UNCONFIRMED
-        can_answer = len(strengths) or (self.cycle.period and is_long)
-        if can_answer and (shows_more or not fits) and self._are_enough(pattern):
-            return "pattern", self._with_steps(pattern)
+        noise, fits = self.noise()
+        if not fits or self.cycle.least_length or (is_long and self._pattern_shows_more(noise)):
+            pattern = self.pattern()
+            # A long cycle that noise cannot follow is no change, even if pattern finds none.
+            can_answer = len(pattern.indices) or (self.cycle.period and is_long)
+            if can_answer and self._are_enough(pattern):
+                return "pattern", self._with_steps(pattern)
         if self._are_enough(noise):
             return "noise", noise
         # The segments of an outline can be the shortest.
         return "trend", segment(TrendCost(self.rows), self.sensitivity, self.count)
+
+    def _pattern_shows_more(self, noise: Found) -> bool:
+        """Look at the rows less their slow moves, which noise has judged already."""
+        n_waves = min(self.rows.length // 50, MOST_WAVES)
+        quick = [standardised(row - smooth_curve(row, n_waves)) for row in self.rows.values]
+        seen = whole_strengths(self.rows._replace(values=np.array(quick)), self.sensitivity)
+        n_known = np.sum(noise.strengths * self.sensitivity >= 1)
+        return bool(len(seen) > n_known and seen.max() * self.sensitivity >= _UNCONFIRMED)
 
     def _are_enough(self, found: Found) -> bool:
         return len(found.indices) >= (self.count or 0)

@@ -14,8 +14,8 @@ from scipy.special import ndtri
 
 from undula.base.arrays import Floats, Integers
 from undula.base.data.scaling import standardised
-from undula.detect.changes.curves import smooth_curve
-from undula.detect.changes.partition import LEAST_LENGTH, NOTHING, Found, best_edges
+from undula.detect.changes.curves import MOST_WAVES, smooth_curve
+from undula.detect.changes.partition import LEAST_LENGTH, NOTHING, Found
 from undula.detect.changes.regression import Model, segment_costs, whole_variance
 from undula.detect.changes.rows import Rows, most_changing, redundancy
 from undula.detect.changes.scan import chosen_edges, segment
@@ -25,14 +25,10 @@ _NOISE_PENALTY = 8.0, 2.5
 
 
 class Tested(NamedTuple):
-    """The changes of noise, and whether what they leave looks like Gaussian noise.
-
-    If a smooth curve explains the rows better than changes do, `n_waves` is its number of cosines.
-    """
+    """The changes of noise, and whether what they leave looks like Gaussian noise."""
 
     found: Found
     fits: bool
-    n_waves: int = 0
 
 
 class NoiseCost:
@@ -54,7 +50,7 @@ class NoiseCost:
         self.penalty *= redundancy(rows.values)
         # A further row's level and variance gain by chance, and more if the row was selected.
         n_rows = len(self.models)
-        self.penalty += (n_rows - 1) * (factor + 2 * math.log(n_candidates / n_rows))
+        self.penalty += (n_rows - 1) * (4 + 2 * math.log(n_candidates / n_rows))
 
     def __call__(self, edges: Integers, origins: Integers) -> Floats:
         """Return the cost of the segment between each edge and its origin."""
@@ -68,9 +64,8 @@ def noise_changes(rows: Rows, least_length: int, sensitivity: float, count: int 
     """Return the changes that pay their penalty, which heavy tails raise, or the `count` best."""
     cost = NoiseCost(rows, least_length)
     more = chosen_edges(cost, 1.5 * sensitivity, count)
-    n_waves = 0 if count else _waves_that_explain(cost, more, sensitivity)
-    if n_waves or len(more) == 2:
-        return Tested(NOTHING, fits=True, n_waves=n_waves)
+    if len(more) == 2 or (not count and _is_smooth_curve(cost, more, sensitivity)):
+        return Tested(NOTHING, fits=True)
     pairs = zip(cost.models, cost.known, strict=True)
     dispersion = fmean(_dispersion(row.values, known.searchsorted(more)) for row, known in pairs)
     cost.penalty *= max(1, dispersion)
@@ -82,23 +77,24 @@ def noise_changes(rows: Rows, least_length: int, sensitivity: float, count: int 
     return Tested(found, is_stable and is_random and not any(row.floor for row in cost.models))
 
 
-def _waves_that_explain(cost: NoiseCost, places: Integers, sensitivity: float) -> int:
-    """Return how many cosines make the best smooth curve, or 0 if segments do better."""
-    edges = best_edges(cost, places, sensitivity, None)
-    best = 0
-    least = cost(edges[:-1], edges[1:]).sum() + (len(edges) - 2) * cost.penalty / sensitivity
-    for n_waves in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64):
-        if n_waves * cost.least < cost.blocks:
-            total = sum(_cost_about_curve(model, n_waves) for model in cost.models)
-            best, least = (n_waves, total) if total < least else (best, least)
-    return best
+def _is_smooth_curve(cost: NoiseCost, places: Integers, sensitivity: float) -> bool:
+    """Tell whether noise about a slow curve explains the rows as well as segments do."""
+    edges = chosen_edges(cost, sensitivity, None, among=places)
+    segmented = cost(edges[:-1], edges[1:]).sum() + (len(edges) - 2) * cost.penalty / sensitivity
+    counts = np.unique(np.geomspace(1, MOST_WAVES, 13).round().astype(int))
+    counts = counts[counts * cost.least < cost.blocks]
+    return bool(sum(_cost_about_curve(model, counts) for model in cost.models) < segmented)
 
 
-def _cost_about_curve(model: Model, n_waves: int) -> float:
-    count = len(model.values)
-    rest = model._replace(values=model.values - smooth_curve(model.values, n_waves))
-    (cost,) = segment_costs(rest, np.array([0]), np.array([count]))
-    return float(cost + (n_waves + 2) * (2 + math.log(count)))  # As a segment's terms in time are.
+def _cost_about_curve(model: Model, wave_counts: Integers) -> float:
+    """Return the least cost of a whole row: as it is, or less a curve of so many waves."""
+    whole, origin = np.array([0]), np.array([len(model.values)])
+    costs = [segment_costs(model, whole, origin)]
+    for n_waves in wave_counts.tolist():
+        rest = model._replace(values=model.values - smooth_curve(model.values, n_waves))
+        charge = (n_waves + 2) * (2 + np.log(origin))  # As for a segment's terms in time.
+        costs.append(segment_costs(rest, whole, origin) + charge)
+    return float(np.min(costs))
 
 
 def _dispersion(values: Floats, edges: Integers) -> float:

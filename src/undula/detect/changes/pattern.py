@@ -66,6 +66,13 @@ def pattern_changes(
     return _placed(rows, sorted(seen, reverse=True)[:count], least)
 
 
+def whole_strengths(rows: Rows, sensitivity: float) -> Floats:
+    """Return the strengths of the changes that one quick search of the whole finds."""
+    return np.array(
+        [one.strength for one in _search(rows, _WINDOWS, LEAST_LENGTH, sensitivity, None)]
+    )
+
+
 def _seen_in_parts(
     rows: Rows,
     known: list[Detection],

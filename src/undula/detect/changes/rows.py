@@ -1,6 +1,5 @@
 """The rows of a prepared series that could hold a change, with their glitches clipped."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -92,16 +91,12 @@ def redundancy(values: Floats) -> float:
     return max(1.0, float(((steps @ steps.T) ** 2).sum(axis=1).max()))
 
 
-def without_drift(rows: Rows, period: int, changes: Integers) -> Rows:
-    """Take out the slope of each segment that climbs or falls at one rate in most of its pieces."""
+def without_drift(rows: Rows, period: int) -> Rows:
+    """Take out the slope of each row that climbs or falls at one rate in most of its pieces."""
     values = rows.values.copy()
-    for start, end in dict.fromkeys([(0, rows.length), *pairwise([0, *changes, rows.length])]):
-        part = rows._replace(values=values).between(start, end)
-        for row, missing in zip(part.values, part.missing, strict=True):
-            if slope := _steady_slope(row, missing, part.elapsed, period):
-                row -= slope * (part.elapsed - part.elapsed.mean())
-    for row, before in zip(values, rows.values, strict=True):
-        if (row != before).any():
+    for row, missing in zip(values, rows.missing, strict=True):
+        if slope := _steady_slope(row, missing, rows.elapsed, period):
+            row -= slope * (rows.elapsed - rows.elapsed.mean())
             row /= row.std() or 1.0
     return rows._replace(values=values)
 

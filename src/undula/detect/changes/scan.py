@@ -5,6 +5,7 @@ A scan of intervals at every scale proposes places, as in seeded binary segmenta
 grid limits the number or the precision of changes.
 """
 
+import math
 from copy import copy
 from typing import Protocol
 
@@ -16,7 +17,7 @@ from undula.detect.changes.partition import LEAST_LENGTH, REACH, Found, best_edg
 # A split is proposed if it gains this share of a penalty. Its interval may fit the change badly.
 _PROMISING = 0.4
 # A segment spans at most so many places. Any edge that this forces in is dropped by the next pass.
-_NEAR = 32
+_NEAR = 12
 
 
 class ScannedCost(Protocol):
@@ -59,7 +60,9 @@ def chosen_edges(
     places = _proposals(cost, sensitivity, count) if among is None else among
     edges = best_edges(cost, np.union1d(places, [0, cost.blocks]), sensitivity, count, _NEAR)
     # Two rough places may stand for one true change. Refining makes one of them redundant.
-    for _ in range(2 if len(edges) > 2 else 0):
+    n_before = math.inf
+    while 2 < len(edges) < n_before:
+        n_before = len(edges)
         edges = best_edges(cost, _refined(cost, edges), sensitivity, count, _NEAR)
     return edges
 
@@ -67,9 +70,9 @@ def chosen_edges(
 def _proposals(cost: ScannedCost, sensitivity: float, count: int | None) -> Integers:
     """Return the promising splits of half-overlapping intervals of each length."""
     splits, gains = list[Integers](), list[Floats]()
-    length = 2 * cost.least
-    while not splits or length < cost.blocks:
-        length = min(2 * length, cost.blocks)
+    length = 0
+    while length < cost.blocks:
+        length = min(3 * length or 4 * cost.least, cost.blocks)
         last = cost.blocks - length
         best, gain = _best_splits(cost, np.append(np.arange(0, last, length // 2), last), length)
         splits.append(best)

@@ -21,10 +21,13 @@ _MOST_SUMS = 1 << 21
 class TrendCost:
     """The squared error of a segment, in units of the whole series' variance."""
 
-    def __init__(self, rows: Rows) -> None:
+    def __init__(self, rows: Rows, least_length: int = 0) -> None:
         rows = most_changing(rows)
         self.block = -(-rows.values.size // _MOST_SUMS)
-        self.blocks, self.least = -(-rows.length // self.block), -(-2 // self.block)
+        self.blocks, self.least = (
+            -(-rows.length // self.block),
+            -(-max(2, least_length) // self.block),
+        )
         self.penalty = _TREND_PENALTY * math.log(max(2, (~rows.missing).sum(axis=1).max()))
         self.sums = []
         for row, missing in zip(rows.values, rows.missing, strict=True):
@@ -65,13 +68,22 @@ def wanders(values: Floats, missing: Booleans, cycle: Cycle) -> bool:
     values = _without_spikes(values[~missing])
     spacing = max(1, len(values) / 200)
     lag = math.ceil(spacing / (cycle.period or 1)) * (cycle.period or 1)
-    lags = lag, max(lag, min(2 * lag, len(values) // 2)), max(1, len(values) // 8)
-    near, far, farthest = (np.mean((values[by:] - values[:-by]) ** 2) / 2 for by in lags)
+    near, far = (
+        _semivariance(values, by) for by in (lag, max(lag, min(2 * lag, len(values) // 2)))
+    )
     # Scale back to the spacing only if differences grow with the lag, which white noise's do not.
     ratio = near * (spacing / lag if far > 1.25 * near else 1)
     # A short sample of autocorrelated noise underestimates its variance, so allow a larger ratio.
-    # Smooth noise has small steps too, but an eighth of the way on it has forgotten its level.
-    return bool(ratio < _WANDERING + 1.1 / len(values) and farthest < 0.7)
+    return bool(ratio < _WANDERING + 1.1 / len(values))
+
+
+def keeps_returning(values: Floats) -> bool:
+    """Tell whether a row has forgotten its level an eighth of the way on, as smooth noise has."""
+    return _semivariance(_without_spikes(values), max(1, len(values) // 8)) > 0.7
+
+
+def _semivariance(values: Floats, lag: int) -> float:
+    return float(np.mean((values[lag:] - values[:-lag]) ** 2) / 2)
 
 
 def _without_spikes(values: Floats) -> Floats:
