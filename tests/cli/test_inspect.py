@@ -97,10 +97,4 @@ def test_the_plan_marks_each_choice_as_given_or_guessed(command):
 def test_every_command_that_reads_takes_every_option(name, command):
     shown = command(name, "--help").output
     flags = {f"--{field.name.replace('_', '-')}" for field in fields(Options)}
-    assert {flag for flag in flags if flag not in shown} == {
-        "--is-recording",
-        "--uses-annotations",
-        "--keeps-rates",
-        "--keeps-empty",
-        "--ignored",
-    }
+    assert {flag for flag in flags if flag not in shown} == {"--purpose"}

@@ -90,7 +90,7 @@ def _runs_of_files(folder: Path, options: Options, part_bytes: int) -> Iterator[
     files = series_files(folder, options.labels)
     if not files:
         raise InputError(f"{folder} holds no files of series.")
-    are_parts = len(read_file(files[0], replace(options, is_recording=True))[1]) > 1
+    are_parts = len(read_file(files[0], options.wanted(is_recording=True))[1]) > 1
     run: list[Path] = []
     for file in files:
         run.append(file)

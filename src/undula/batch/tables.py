@@ -108,17 +108,16 @@ def has_several_channels(model: Any) -> bool:
 
 def options_for(model: Any, options: Options) -> Options:
     """Add to the reading options what a model knows of its input: channels, rate and window."""
-    options = replace(options, is_recording=has_several_channels(model))
+    options = options.wanted(is_recording=has_several_channels(model))
     if isinstance(model, Predictor):
-        options = replace(options, keeps_rates=True)  # No file may change another's answer.
-        options = replace(options, ignored=getattr(model, "target", None))
+        # Each file keeps its rate, so that none can change another's answer.
+        options = options.wanted(keeps_rates=True, model_target=getattr(model, "target", None))
         if model.time_step and not options.rate:
             options = replace(options, rate=1 / model.time_step)
         if model.window and not options.window:
             note(f"The model learned from windows of {model.window:,} samples (--window).")
-            options = replace(
-                options, window=model.window, uses_annotations=getattr(model, "is_centred", False)
-            )
+            options = options.wanted(uses_annotations=getattr(model, "is_centred", False))
+            options = replace(options, window=model.window)
     return options
 
 

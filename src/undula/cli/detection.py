@@ -1,7 +1,7 @@
 """What `changes` and `anomalies` share: reading, searching whole or in parts, and the output."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -104,7 +104,7 @@ class Answering:
 
 def recording_options(reading: Options, each: bool) -> Options:
     """Return options that read a table's value columns as channels, unless --series is given."""
-    return replace(reading, is_recording=reading.series is None, keeps_empty=each)
+    return reading.wanted(is_recording=reading.series is None, keeps_empty=each)
 
 
 def read_and_search(

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext, suppress
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -129,7 +129,7 @@ def _header_of(reference: Path | None, options: Options) -> tuple[str, ...] | No
     """Return the reference's column names, which `tail` will have cut off the stream."""
     if reference:
         with suppress(InputError, OSError):  # A monitor that resumes does without it.
-            plan = read_file(reference, replace(options, is_recording=True))[0]
+            plan = read_file(reference, options.wanted(is_recording=True))[0]
             return plan.dialect.names
     return None
 

@@ -75,9 +75,13 @@ def predict(
     if timeline and (probabilities or reading.step or (in_parts and reading.window)):
         raise InputError("--timeline takes no --probabilities or --step, nor --window in parts.")
     # Whole recordings, whatever labels they hold.
-    uncut = replace(reading, window=None, step=None, labels=None, label="none")
-    uncut = replace(uncut, target=None, ignored=reading.target or getattr(fitted, "target", None))
-    uncut = replace(uncut, is_recording=has_several_channels(fitted), rate=None, keeps_rates=True)
+    uncut = replace(
+        reading, window=None, step=None, labels=None, label="none", target=None, rate=None
+    ).wanted(
+        is_recording=has_several_channels(fitted),
+        keeps_rates=True,
+        model_target=reading.target or getattr(fitted, "target", None),
+    )
     options = uncut if timeline else options_for(fitted, reading)
     if output and in_parts:
         tabulate = (

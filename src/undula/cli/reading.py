@@ -1,6 +1,6 @@
 """The reading flags that the commands share, and reading DATA by them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from undula.base.data.dataset import Dataset
 from undula.base.errors import InputError, note
-from undula.io.options import Options
+from undula.io.options import Options, Purpose
 
 
 @Parameter(name="*", group="Reading", allow_leading_hyphen=True)
@@ -16,11 +16,7 @@ from undula.io.options import Options
 class Reading(Options):
     """The reading options, as flags."""
 
-    is_recording: Annotated[bool, Parameter(parse=False)] = False
-    uses_annotations: Annotated[bool, Parameter(parse=False)] = True
-    keeps_empty: Annotated[bool, Parameter(parse=False)] = False
-    keeps_rates: Annotated[bool, Parameter(parse=False)] = False
-    ignored: Annotated[str | None, Parameter(parse=False)] = None
+    purpose: Annotated[Purpose, Parameter(parse=False)] = field(default_factory=Purpose)
 
 
 def read_many(path: Path, options: Options) -> Dataset:
@@ -38,7 +34,7 @@ def read_one(path: Path, options: Options) -> Dataset:
     from undula.convert import as_one_series
     from undula.io.spelling.names import listing
 
-    data = read_many(path, replace(options, is_recording=options.series is None))
+    data = read_many(path, options.wanted(is_recording=options.series is None))
     if len(data) > 1 and data.layout != "wide":
         names = data.names or [str(index) for index in range(len(data))]
         raise InputError(

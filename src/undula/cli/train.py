@@ -95,7 +95,7 @@ def train(
         raise InputError("--normal takes no --test, --noise or --target.")
     if false_alarm_rate is not None and not normal:
         raise InputError("--false-alarm-rate goes with --normal.")
-    series, reading = _read(data, replace(reading, uses_annotations=not normal))
+    series, reading = _read(data, reading.wanted(uses_annotations=not normal))
     if preset != "default" and (normal or series.target):
         raise InputError("--preset is for a classifier. For speed, choose --features.")
     _check_task(series, reading, normal)
@@ -144,7 +144,7 @@ def _read(data: Path, reading: Reading) -> tuple[Dataset, Reading]:
     """Read the series, as windows around their annotations if they have no other labels."""
     series = read_many(data, reading)
     if (
-        reading.uses_annotations
+        reading.purpose.uses_annotations
         and series.labels is None
         and (marks := annotated_stretches(series))
     ):

@@ -49,7 +49,7 @@ def read_content(
     is_unlabelled_matrix = data.layout == "rows" and data.labels is None and not table.has_header
     if (
         is_unlabelled_matrix
-        and options.is_recording
+        and options.purpose.is_recording
         and not options.layout
         and 1 < len(data) <= FEW_CHANNELS
     ):

@@ -66,14 +66,14 @@ def read_folder(folder: Path, options: Options, files: Sequence[Path] | None) ->
     parts = []
     with observer().task("Reading", len(files)) as advance:
         for file in files:
-            part = read_file(file, replace(options, is_recording=True))[1]
+            part = read_file(file, options.wanted(is_recording=True))[1]
             parts.append(_named_by_path(part, file.relative_to(folder), options))
             advance(1)
     if not all(part.layout == "sound" and part.lengths[0] > 1 for part in parts):
         return _joined(parts, files, notes)
     data = _joined(mixed_down(parts, notes), files, notes)
     steps = {float(times[1]) for times in data.times or []}
-    if len(steps) > 1 and not (options.rate or options.keeps_rates):
+    if len(steps) > 1 and not (options.rate or options.purpose.keeps_rates):
         # Resample to the lowest rate. Upsampled sounds would lack the top band, and a classifier
         # could learn that in place of the class.
         data, resampled = at_step(data, data.axes(), max(steps))

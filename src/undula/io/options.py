@@ -3,9 +3,9 @@
 import codecs
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Any, Literal, NamedTuple, Self, get_args
 
 from undula.base.errors import InputError
 from undula.base.parameters import check_choice, check_count, check_positive
@@ -14,6 +14,16 @@ from undula.io.spelling.numbers import is_plain
 
 Layout = Literal["wide", "channels", "rows", "long"]
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+
+class Purpose(NamedTuple):
+    """What the series are wanted for. The caller says this, and it has no flags."""
+
+    is_recording: bool = False  # One series is wanted, so columns are channels by default.
+    uses_annotations: bool = True  # With `window`, a recording's annotations serve as labels.
+    keeps_empty: bool = False  # Named columns with no values stay, as channels of gaps.
+    keeps_rates: bool = False  # Do not resample recordings to the lowest rate among them.
+    model_target: str | None = None  # What a regressor predicts: any such column is left out.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,12 +97,7 @@ class Options:
     rate: float | None = None
     window: int | None = None
     step: int | None = None
-    # The rest are set by callers, and have no flags.
-    is_recording: bool = False  # One series is wanted, so columns are channels by default.
-    uses_annotations: bool = True  # With `window`, a recording's annotations serve as labels.
-    keeps_empty: bool = False  # Named columns with no values stay, as channels of gaps.
-    keeps_rates: bool = False  # Do not resample recordings to the lowest rate among them.
-    ignored: str | None = None  # A column that is left out if there is one: a model's own target.
+    purpose: Purpose = field(default_factory=Purpose)
 
     def __post_init__(self) -> None:
         if self.target is not None and self.label not in (None, "none"):
@@ -113,6 +118,10 @@ class Options:
             "".encode(codecs.lookup(self.encoding or "utf-8").name)
         except LookupError:
             raise InputError(f"--encoding {self.encoding!r} is not an encoding.") from None
+
+    def wanted(self, **purpose: Any) -> Self:
+        """Return these options with some fields of their `Purpose` set."""
+        return replace(self, purpose=self.purpose._replace(**purpose))
 
     @property
     def delimiter(self) -> str | None:

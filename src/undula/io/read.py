@@ -1,8 +1,7 @@
 """Read a file, a folder or a frame as a `Dataset`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,8 @@ from undula.base.errors import Caution, InputError, note
 from undula.io.files import naming_file_in_errors, read_content, read_file
 from undula.io.folders import is_folder_of_series, read_folder
 from undula.io.formats.frame import frame_columns, is_frame
-from undula.io.labels.labelling import LabelFile, for_cutting, labelled_and_cut
-from undula.io.options import Options
+from undula.io.labels.labelling import LabelFile, by_listed_columns, for_cutting, labelled_and_cut
+from undula.io.options import Options, Purpose
 from undula.io.plan import ReadPlan
 from undula.io.spelling.names import chosen, folded
 from undula.io.tidy import tidied
@@ -58,8 +57,9 @@ def read(
     if isinstance(path, str | PathLike):
         data = read_input(Path(path), given)[1]
     elif is_frame(path):
-        content = frame_columns(path)
-        _, data, labels = _read_for(LabelFile.of(given), given, partial(read_content, content))
+        labels = LabelFile.of(given)
+        data = read_content(frame_columns(path), for_cutting(given, labels))[1]
+        data, labels = by_listed_columns(data, labels)
         data = labelled_and_cut(tidied(data, given), given, labels, in_order=True)
     else:
         raise InputError(
@@ -95,9 +95,8 @@ def read_recording(
     """Read a frame as one series. If it has all the `channels`, only those are read."""
     content = frame_columns(frame)
     has_all = set(map(folded, channels or ["?"])) <= set(map(folded, content.names or []))
-    options = Options(
-        is_recording=True, columns=channels if has_all else None, keeps_empty=keeps_empty
-    )
+    purpose = Purpose(is_recording=True, keeps_empty=keeps_empty)
+    options = Options(columns=channels if has_all else None, purpose=purpose)
     # With no name to go by, time runs down the rows, however many columns are numbered.
     if is_chunk or all(name.isdecimal() or not name for name in content.names or []):
         options = replace(options, layout="channels")
@@ -113,27 +112,16 @@ def read_input(
     if is_folder_of_series(path := path.expanduser()):
         data = read_folder(path, options, files)
     else:
-        plan, data, labels = _read_for(labels, options, partial(read_file, path, plan=plan))
+        plan, data = read_file(path, for_cutting(options, labels), plan)
+        data, labels = by_listed_columns(data, labels)
         if len(data) == 1 and data.names in (None, ["column 1"]):
             data = replace(data, names=[path.name])
-        elif data.spans is not None and data.names and data.names[0] == "from 0":
+        elif data.names and data.spans is not None and plan.roles.values and not plan.roles.id:
             # Stretches of a recording with no name, which must not be taken for another file's.
             data = replace(data, names=[f"{path.name} {name}" for name in data.names])
     with naming_file_in_errors(path):
         data = tidied(data, options)
     return plan, labelled_and_cut(data, options, labels, in_order=files is None)
-
-
-def _read_for(
-    labels: LabelFile | None,
-    options: Options,
-    reader: Callable[[Options], tuple[ReadPlan | None, Dataset]],
-) -> tuple[ReadPlan | None, Dataset, LabelFile | None]:
-    """Read a table in the way that its file of labels needs."""
-    plan, data = reader(for_cutting(options, labels))
-    if labels and labels.lists_columns_of(data):
-        return _read_for(labels._replace(intervals=None), options, reader)
-    return plan, data, labels
 
 
 def _with_warnings(data: Dataset) -> Dataset:

@@ -23,3 +23,18 @@ def match_channels(data: Dataset, count: int, names: list[str] | None) -> Datase
         )
     order = [positions[name.casefold()] for name in names]
     return replace(data, series=[values[order] for values in data.series], channels=list(names))
+
+
+def each_column(data: Dataset) -> Dataset:
+    """Return the channels of a lone series as series, and any other collection as it is."""
+    if len(data) > 1 or data.layout == "wide":
+        return data
+    count = data.n_channels
+    return Dataset(
+        list(data.series[0][:, None]),
+        names=data.channels,
+        times=data.times and data.times * count,
+        layout="wide",
+        zone=data.zone,
+        circular=data.circular,
+    )

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from undula.base.data.channels import each_column
 from undula.base.data.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.summary import cell_text
 from undula.detect.anomalies.reference import matched
-from undula.detect.collection.members import alone, check_searchable, clock, each_column
+from undula.detect.collection.members import alone, check_searchable, clock
 from undula.detect.seasons.calendar import Calendar, Calendars
 from undula.detect.seasons.newest import Newest
 

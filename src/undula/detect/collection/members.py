@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from undula.base.arrays import Array
+from undula.base.data.channels import each_column
 from undula.base.data.dataset import Dataset
 from undula.base.errors import InputError
 from undula.convert import as_collection, as_numbers, as_one_series
@@ -51,21 +52,6 @@ def with_angles(data: Dataset, circular: Circular) -> Dataset:
     titles = channel_titles(data) or [f"column {at + 1}" for at in range(data.n_channels)]
     positions = circular_channels(circular, titles, len(titles))
     return data if positions is None else replace(data, circular=[titles[at] for at in positions])
-
-
-def each_column(data: Dataset) -> Dataset:
-    """Return the channels of a lone series as series, and any other collection as it is."""
-    if len(data) > 1 or data.layout == "wide":
-        return data
-    count = data.n_channels
-    return Dataset(
-        list(data.series[0][:, None]),
-        names=data.channels,
-        times=data.times and data.times * count,
-        layout="wide",
-        zone=data.zone,
-        circular=data.circular,
-    )
 
 
 def numbered(data: Dataset) -> Dataset:

@@ -72,7 +72,7 @@ def matrix_content(
             names = [f"{main.name} ({at + 1})" for at in range(array.shape[1])]
             cells = [*as_column(array.T), *(as_column(one.read()) for one in vectors)]
             return Columns(names + [one.name for one in vectors], cells, notes), [main, *vectors]
-        is_one = layout == "channels" or (not layout and (has_rate or options.is_recording))
+        is_one = layout == "channels" or (not layout and (has_rate or options.purpose.is_recording))
         array = array.T[None] if is_one else (array if layout == "rows" else array.T)[:, None]
     data, used = as_cases(array, notes), [main]
     group = find_vector(

@@ -45,7 +45,7 @@ def recording(
         raise InputError("A sample rate is not a number above zero.")
     names, rate = [one.name for one in signals], max(one.rate for one in signals)
     slow = [one.name for one in signals if one.rate < rate]
-    is_one = options.layout == "channels" or (not options.layout and options.is_recording)
+    is_one = options.layout == "channels" or (not options.layout and options.purpose.is_recording)
     is_apart = options.layout == "wide" or (bool(slow) and not is_one)
     notes = []
     if slow and is_apart:

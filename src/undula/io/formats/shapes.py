@@ -32,7 +32,7 @@ def array_content(array: Array, options: Options, notes: list[str]) -> Columns |
             return with_channels(as_cases(array.reshape(1, 1, -1), notes), options)
         return Columns(None, [as_column(array.ravel())], notes)
     is_open = options.layout is None and options.columns is None
-    if options.is_recording and is_open and array.dtype.kind in NUMBERS:
+    if options.purpose.is_recording and is_open and array.dtype.kind in NUMBERS:
         return as_cases(time_last(array)[None], [*notes, LONGER_SIDE])
     check_limit(array.shape[1], MAX_COLUMNS, "columns")
     return Columns(None, list(as_column(array.T)), notes)

@@ -68,7 +68,7 @@ def _guess(
         spelling._replace(name=column.name, decimal="" if is_open else spelling.decimal)
         for spelling, column in zip(plan.columns, table.columns, strict=True)
     )
-    plan = replace(plan, options=replace(options, is_recording=True), columns=columns)
+    plan = replace(plan, options=options.wanted(is_recording=True), columns=columns)
     clock = guess_time_columns(table, table.columns, options)
     if clock:
         plan = replace(plan, time=TimePlan(positions(clock), "unread"))

@@ -54,13 +54,13 @@ def seems_row_layout(
         return width > 2 or first.n_distinct == len(table)
     elif (
         width >= _LEAST_TIME_STEPS
-        and not (options.is_recording and len(table) > width)
+        and not (options.purpose.is_recording and len(table) > width)
         and _headerless_label(table)
     ):
         return True
     if width >= max(2 * len(table), _LEAST_TIME_STEPS):
         return True
-    if options.is_recording or clock or (width <= FEW_CHANNELS and width < 2 * len(table)):
+    if options.purpose.is_recording or clock or (width <= FEW_CHANNELS and width < 2 * len(table)):
         return False
     raise InputError(
         f"Nothing says which way time runs in these {len(table):,} rows of {width:,} numbers. "

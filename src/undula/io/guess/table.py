@@ -33,7 +33,7 @@ def guess_plan(
     is_ucr = bool(_UCR_NAME.fullmatch(name)) and len(table.columns) > 2 and not table.has_header
     target = _target(table, plan.options)
     plan = _with_roles(
-        plan, _with_hidden_target(table, target, plan.options.ignored), is_ucr, notes
+        plan, _with_hidden_target(table, target, plan.options.purpose.model_target), is_ucr, notes
     )
     plan = _with_gap_codes(_with_target(plan, target), table, is_sample, notes)
     for role in ("label", "group", "channel"):
@@ -103,7 +103,7 @@ def with_column_roles(
             "them, and --columns reads them as values."
         )
         tags = tags._replace(label=None)
-    is_one = options.is_recording or options.layout == "channels" or tags.columns
+    is_one = options.purpose.is_recording or options.layout == "channels" or tags.columns
     layout = "long" if keys else "channels" if is_one and options.layout != "wide" else "wide"
     return replace(plan, roles=tags.roles(values, keys), layout=layout)
 

@@ -120,7 +120,8 @@ def _date_order(table: TypedTable, column: Column, notes: list[str]) -> str:
     has_century = any("%y" not in patterns[0] for patterns in found if patterns)
     orders = [name for name in found.values() if not (has_century and name == "year-first")]
     if len(orders) == 1:
-        return orders[0]
+        is_iso = all(pattern.startswith("%Y") for patterns in found for pattern in patterns or "?")
+        return "year-first" if is_iso else orders[0]
     plans = {name: TimePlan((column.position,), "dates", name) for name in orders}
     best = _best_reading({name: read_times(table, plan)[0] for name, plan in plans.items()})
     if best is None:

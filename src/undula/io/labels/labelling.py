@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Array
+from undula.base.data.channels import each_column
 from undula.base.data.dataset import Dataset
 from undula.base.data.rates import at_step, common_step, fast_enough
 from undula.base.data.windows import cut_windows
@@ -43,18 +44,6 @@ class LabelFile(NamedTuple):
             grid = text_grid(options.labels, options)
             return LabelFile(options.labels, grid, find_intervals(grid, _as_label(options)))
 
-    def lists_columns_of(self, data: Dataset) -> bool:
-        """Tell whether it has one row for each "channel" of what was read as one recording.
-
-        Those are then series of their own, and its starts and ends only say when each one ran.
-        """
-        if not self.intervals or len(data) > 1 or data.n_channels == 1 or not data.channels:
-            return False
-        key, spelling = name_column(self.grid, data.channels)
-        counts = Counter([] if key is None else map(spelling, self.grid[:, key]))
-        listed = [counts[spelling(name)] for name in data.channels]
-        return max(listed) == 1 and 2 * sum(listed) > len(listed)
-
 
 def for_cutting(options: Options, labels: LabelFile | None) -> Options:
     """Read a table as one recording if intervals or windows are to be cut from it.
@@ -62,7 +51,27 @@ def for_cutting(options: Options, labels: LabelFile | None) -> Options:
     With a file of labels by name, its columns stay separate series, which that file labels.
     """
     is_cut = labels.intervals if labels else options.window
-    return replace(options, is_recording=True) if is_cut else options
+    return options.wanted(is_recording=True) if is_cut else options
+
+
+def by_listed_columns(data: Dataset, labels: LabelFile | None) -> tuple[Dataset, LabelFile | None]:
+    """Split a recording into its channels, if a file of intervals has one row for each of them.
+
+    Those are then series of their own, and its starts and ends only say when each one ran.
+    """
+    if not (
+        labels and labels.intervals and len(data) == 1 and len(names := data.channels or []) > 1
+    ):
+        return data, labels
+    key, spelling = name_column(labels.grid, names)
+    counts = Counter([] if key is None else map(spelling, labels.grid[:, key]))
+    listed = [counts[spelling(name)] for name in names]
+    if max(listed) != 1 or 2 * sum(listed) <= len(listed):
+        return data, labels
+    starts = np.zeros(len(names), np.int64)
+    return replace(each_column(data), notes=data.notes, starts=starts), labels._replace(
+        intervals=None
+    )
 
 
 def labelled_and_cut(
@@ -85,11 +94,11 @@ def labelled_and_cut(
                 stretches = interval_stretches(data, labels.intervals, options)
             if not stretches and not (labels.intervals and options.label == "none"):
                 data = join_labels(data, labels.grid, options, in_order)
-    elif options.window and options.uses_annotations and data.labels is None:
+    elif options.window and options.purpose.uses_annotations and data.labels is None:
         stretches = [] if options.label or options.target else annotated_stretches(data)
     target = data.target or options.target
     step = 1 / options.rate if options.rate else None
-    if not step and options.window and not options.keeps_rates:
+    if not step and options.window and not options.purpose.keeps_rates:
         step = common_step(data, data.axes())
     if stretches:
         data = cut_stretches(data, stretches, options.window, step)
@@ -103,7 +112,7 @@ def labelled_and_cut(
         data = fast_enough(data, step)
     data, targets = split_off_targets(data, options)
     if options.window and data.layout != "marks":
-        to_end = bool(options.ignored)  # A regressor is applied, and the newest rows matter most.
+        to_end = bool(options.purpose.model_target)  # To a regressor the newest rows matter most.
         windows, sources = cut_windows(data, options.window, options.step, step, to_end)
         if targets is None:
             return windows
