@@ -9,6 +9,7 @@ from undula.base.arrays import Booleans, Floats, Floats32, Integers
 from undula.base.kernels.kernel import vector_kernel
 
 RESOLUTION = 0.02  # A noise floor, in standard deviations: smaller differences are ignored.
+SHORT = 200  # With fewer samples, windows have little power.
 SECTIONS = 16  # A row is cut into this many sections, and what happens in most is normal.
 
 
@@ -44,15 +45,19 @@ def _unusual(missing: Booleans) -> Booleans:
     return unusual
 
 
-def spread(starts: Integers, count: int) -> Integers:
-    """Thin `starts` to `count`, one from each stratum. Golden-ratio offsets avoid aliasing."""
-    return starts if len(starts) <= count else starts[_picks(len(starts), count)]
+def spread(starts: Integers, count: int, *, at_random: bool = False) -> Integers:
+    """Thin `starts` to `count`, one from each stratum, at offsets that do not alias a cycle.
+
+    Those of the golden ratio cover more evenly. Only random ones are unrelated to any period.
+    """
+    return starts if len(starts) <= count else starts[_picks(len(starts), count, at_random)]
 
 
 @lru_cache(maxsize=32)
-def _picks(length: int, count: int) -> Integers:
+def _picks(length: int, count: int, at_random: bool) -> Integers:
     edges = np.arange(count + 1) * length // count
-    fractions = np.arange(count) * (math.sqrt(5) - 1) / 2 % 1
+    golden = np.arange(count) * (math.sqrt(5) - 1) / 2 % 1
+    fractions = np.random.default_rng(0).random(count) if at_random else golden
     return np.asarray(edges[:-1] + fractions * np.diff(edges), dtype=np.int64)
 
 

@@ -22,7 +22,7 @@ from undula.detect.anomalies.switches import switch_scores
 
 _GATE = 0.78  # The pooled score of windows that 2,000 clean samples seldom reach.
 # A reference seldom spans every normal state, so the gate against it is this many times higher.
-_REFERENCE_GATE_FACTOR = 2.0
+_REFERENCE_GATE_FACTOR = 3.0
 
 
 class Evidence(NamedTuple):

@@ -7,20 +7,18 @@ import numpy as np
 
 from undula.base.arrays import Floats
 from undula.detect.anomalies.rows import ScaledRow
-from undula.detect.windows import RESOLUTION, SECTIONS
-
-_BLOCKS = 2 * SECTIONS
-# In a row this short, a few odd samples are so large a share that they forecast each other, and so
-# are no spikes. There each sample is also tried as a block of its own.
-_SHORT = 256
+from undula.detect.anomalies.stretches import SHORTEST
+from undula.detect.windows import RESOLUTION, SECTIONS, SHORT
 
 
 def excursion_scores(row: ScaledRow) -> Floats:
     """Score the samples of the stretch whose level differs most from the rest; 1 is the gate."""
     length, scores = np.count_nonzero(~row.missing), np.zeros(len(row.values))
-    if length >= 3 * _BLOCKS:
-        scores = _in_blocks(row, _BLOCKS, shortest=3)
-    if SECTIONS <= length <= _SHORT:
+    if length >= SHORTEST:
+        scores = _in_blocks(row, 2 * SECTIONS, shortest=3)
+    # In a short row, a few odd samples are so large a share that they forecast each other, and so
+    # are no spikes. There each sample is also tried as a block of its own.
+    if SECTIONS <= length <= SHORT:
         scores = np.maximum(scores, _in_blocks(row, int(length), shortest=2))
     return scores
 

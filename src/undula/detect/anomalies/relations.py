@@ -13,12 +13,11 @@ from undula.detect.anomalies.rows import (
     ScaledRow,
     Trace,
     runs_of,
-    thinned,
 )
 from undula.detect.anomalies.spikes import trimmed_fit
 from undula.detect.anomalies.stretches import CLEAN_SHARE, SHORTEST
 from undula.detect.anomalies.views import BLOCKS
-from undula.detect.windows import RESOLUTION
+from undula.detect.windows import RESOLUTION, spread
 
 
 def residuals(
@@ -30,7 +29,7 @@ def residuals(
     """
     count = len(usual)
     together = np.sum([~row.missing for row in usual], axis=0) > 1
-    at = thinned(np.flatnonzero(together), MOST_SAMPLED)
+    at = spread(np.flatnonzero(together), MOST_SAMPLED, at_random=True)
     if len(at) < SHORTEST:
         return
     sampled = np.array([row.soft_clipped[at] for row in usual])

@@ -104,15 +104,6 @@ def reading_positions(missing: Booleans) -> Integers:
     return np.asarray(known.repeat(counts) + pace * nth)
 
 
-def thinned(positions: Integers, count: int) -> Integers:
-    """Keep `count` positions, one from each stratum, at random so as to avoid aliasing."""
-    if len(positions) <= count:
-        return positions
-    edges = np.arange(count + 1) * len(positions) // count
-    offsets = np.random.default_rng(0).random(count) * np.diff(edges)
-    return np.asarray(positions[edges[:-1] + offsets.astype(np.int64)])
-
-
 def runs_of(flags: Booleans, bridged: int = 0) -> Integers:
     """Return the start and end of each run of flags, joining those at most `bridged` apart.
 

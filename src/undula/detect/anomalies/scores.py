@@ -56,7 +56,7 @@ def examine(
     usual = list(map(Trace, reference.values, reference.missing)) if reference else None
     both = np.hstack([reference.natural, series.natural]) if reference else series.natural
     switches = [row for row, values in enumerate(both) if _is_switch(values)]
-    commands = _commands({row: traces[row] for row in switches})
+    commands = _commands(switches, traces, usual or traces)
     scored = [
         row
         for row, varies in enumerate(series.varies)
@@ -128,8 +128,16 @@ def _is_switch(values: Floats) -> bool:
     return has_two_values(known) and not known.all()
 
 
-def _commands(switches: dict[int, Trace]) -> list[int]:
-    """Pick the switches that seldom move, if together they move often: an operator's commands."""
-    moves = {row: np.count_nonzero(np.diff(trace.known())) for row, trace in switches.items()}
-    seldom = [row for row, count in moves.items() if count < LEAST_MOVES]
-    return seldom if sum(moves[row] for row in seldom) >= LEAST_MOVES else []
+def _commands(switches: list[int], traces: list[Trace], usual: list[Trace]) -> list[int]:
+    """Pick the switches that seldom move, if together they move often: an operator's commands.
+
+    One that seldom moves in the reference counts too, since that cannot show what is usual for it.
+    """
+    own, known = (
+        {row: np.count_nonzero(np.diff(some[row].known())) for row in switches}
+        for some in (traces, usual)
+    )
+    seldom = [row for row in switches if min(own[row], known[row]) < LEAST_MOVES]
+    # One switch cannot make up the count alone, since its moves may be the fault.
+    n_moves = sum(min(own[row], LEAST_MOVES - 1) for row in seldom)
+    return seldom if n_moves >= LEAST_MOVES else []

@@ -13,9 +13,8 @@ from undula.detect.anomalies.rows import (
     RARE,
     ScaledRow,
     runs_of,
-    thinned,
 )
-from undula.detect.windows import RESOLUTION, SECTIONS
+from undula.detect.windows import RESOLUTION, SECTIONS, spread
 
 LAGS = 8  # The order of the autoregression: enough for a week of daily samples.
 _SPIKE = 2.4  # Times the 99th centile of the errors: 6.2 deviations of Gaussian noise.
@@ -69,7 +68,7 @@ def _fit_forecast(row: ScaledRow) -> tuple[Floats, float]:
     """Return the weights of an autoregression, from the latest sample back, and its offset."""
     known = np.flatnonzero(~row.missing)
     lags = min(LAGS, len(known) // LAGS)
-    starts = thinned(known[known < len(row.values) - lags], MOST_SAMPLED)
+    starts = spread(known[known < len(row.values) - lags], MOST_SAMPLED, at_random=True)
     windows = row.soft_clipped[starts[:, None] + np.arange(lags + 1)]
     windows = np.vstack([windows, windows[:, ::-1]])  # It is used in both directions.
     fitted = trimmed_fit(windows[:, 1:], windows[:, 0], 2 * RARE)

@@ -13,9 +13,9 @@ import numpy as np
 from undula.base.arrays import Array, Floats32, Integers
 from undula.base.kernels.parallel import parallel_map
 from undula.detect.anomalies.neighbours import Points, nearest
-from undula.detect.anomalies.rows import MOST_SAMPLED, ScaledRow, thinned
-from undula.detect.anomalies.views import BLOCKS, Views, statistic_units, usable_starts, views_of
-from undula.detect.windows import RESOLUTION, SECTIONS
+from undula.detect.anomalies.rows import MOST_SAMPLED, ScaledRow
+from undula.detect.anomalies.views import BLOCKS, Views, statistic_units, views_of
+from undula.detect.windows import RESOLUTION, SECTIONS, spread, usable_starts
 
 WIDTHS = tuple(BLOCKS << doublings for doublings in range(6))
 SHORTEST = 6 * BLOCKS  # The shortest row that is scored by windows: six of the narrowest.
@@ -106,7 +106,7 @@ def _curves(
 
     Each has a value for the `known` windows of the usual row, and then for any `new` ones.
     """
-    centre_starts = thinned(usable, min(64 * width, MOST_SAMPLED))
+    centre_starts = spread(usable, min(64 * width, MOST_SAMPLED), at_random=True)
     centres = views_of(usual.soft_clipped, centre_starts, width)
     queries, starts, apart = views_of(usual.soft_clipped, known, width), known, width
     units = statistic_units(queries.statistics, usual)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from undula.base.arrays import Booleans, Floats, Floats32, Integers
+from undula.base.arrays import Floats, Floats32, Integers
 from undula.base.kernels.kernel import vector_kernel
 from undula.detect.anomalies.rows import ScaledRow
 from undula.detect.windows import RESOLUTION
@@ -46,25 +46,6 @@ def statistic_units(statistics: Floats32, row: ScaledRow) -> Floats32:
     """Return the unit of each statistic: its deviation over the windows, plus a floor."""
     least = RESOLUTION * np.array([1, 1, 1, 1, row.mean_step, row.mean_step]) + row.least_step / 4
     return np.asarray(statistics.std(axis=1) + least, dtype=np.float32)[:, None]
-
-
-def usable_starts(missing: Booleans, width: int) -> Integers:
-    """Return the starts of the windows that have no gap.
-
-    Where gaps are so scattered that most windows hold some, a window may hold the median number, up
-    to half of its width. An interpolated stretch then still cannot stand out.
-
-    Examples
-    --------
-    >>> usable_starts(np.array([0, 0, 0, 0, 1, 0, 0], dtype=bool), width=2)
-    array([0, 1, 2, 5])
-    """
-    if not missing.any():
-        return np.arange(len(missing) - width + 1)
-    running = np.concatenate([[0], np.cumsum(missing)])
-    counts = running[width:] - running[:-width]
-    tolerable = counts[counts <= width // 2]
-    return np.flatnonzero(counts <= (np.median(tolerable) if len(tolerable) else 0))
 
 
 @vector_kernel

@@ -15,10 +15,10 @@ from undula.detect.changes.rows import Rows, without_drift
 from undula.detect.changes.scan import segment
 from undula.detect.changes.steps import with_large_steps
 from undula.detect.changes.trend import TrendCost, keeps_returning, wanders
+from undula.detect.windows import SHORT
 
 Kind = Literal["auto", "pattern", "trend", "noise"]
 
-SHORT = 200  # With fewer samples, windows have little power.
 # Noise gives weak changes of pattern by chance, but seldom one of this strength.
 _UNCONFIRMED = 3.0
 

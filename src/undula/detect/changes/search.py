@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Array, Floats, Integers
-from undula.detect.changes.kinds import SHORT, Kind, changes_of_kind
+from undula.detect.changes.kinds import Kind, changes_of_kind
 from undula.detect.changes.partition import NOTHING, Found
 from undula.detect.changes.rows import Rows, searched_rows
 from undula.detect.preparation import Prepared
+from undula.detect.windows import SHORT
 
 
 class Answer(NamedTuple):
