@@ -134,7 +134,7 @@ def _commands(switches: list[int], traces: list[Trace], usual: list[Trace]) -> l
     One that seldom moves in the reference counts too, since that cannot show what is usual for it.
     """
     own, known = (
-        {row: np.count_nonzero(np.diff(some[row].known())) for row in switches}
+        {row: int(np.count_nonzero(np.diff(some[row].known()))) for row in switches}
         for some in (traces, usual)
     )
     seldom = [row for row in switches if min(own[row], known[row]) < LEAST_MOVES]
