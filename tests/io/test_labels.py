@@ -148,3 +148,31 @@ def test_a_list_of_columns_with_their_first_and_last_dates_is_no_intervals(as_fr
     data = undula.read(source, labels=tmp_path / "labels.csv")
     assert data.names == list("ABCD") and data.labels.tolist() == listing["label"]
     assert data.lengths.tolist() == [30] * 4
+
+
+def labelled(tmp_path, frame, labels, name="a.csv"):
+    frame.to_csv(tmp_path / name, index=False)
+    (tmp_path / "labels.csv").write_text(labels)
+    return undula.read(tmp_path / name, labels=tmp_path / "labels.csv")
+
+
+@pytest.mark.parametrize(("end", "length"), [("2024-01-10", 10), ("2024-01-11", 10)])
+def test_intervals_by_the_day_of_the_columns_that_they_name(end, length, tmp_path):
+    values = np.random.default_rng(0).normal(size=(30, 2))
+    frame = pd.DataFrame(values, columns=["P1", "P2"]).assign(
+        date=pd.date_range("2024-01-01", periods=30)
+    )
+    rows = [f"P1,ok,2024-01-01,{end}", "P1,worn,2024-01-11,2024-01-20", f"P2,ok,2024-01-01,{end}"]
+    data = labelled(tmp_path, frame, "\n".join(["pump,class,start,end", *rows]))
+    assert data.labels.tolist() == ["ok", "worn", "ok"]
+    np.testing.assert_allclose([data[0][0], data[2][0]], values[:length].T)
+
+
+@pytest.mark.parametrize("spelling", ["%Y-%m-%d %H:%M %Z", "%Y-%m-%dT%H:%M:%S%z"])
+@pytest.mark.parametrize("start", ["2024-03-01 10:00 UTC", "2024-03-01 11:00 CET"])
+def test_intervals_and_series_may_spell_their_zones_apart(spelling, start, tmp_path):
+    stamps = pd.date_range(START, periods=9, freq="h").strftime(spelling)
+    frame = pd.DataFrame({"time": stamps, "power": np.arange(9) ** 2 / 4})
+    labels = f"start,duration,label\n{start},7200,on\n{start},3600,off\n"
+    data = labelled(tmp_path, frame, labels, "off.csv")  # A label is no file's name.
+    assert data.spans.tolist() == [[1, 2], [1, 3]]

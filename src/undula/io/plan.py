@@ -59,6 +59,7 @@ class TimePlan(NamedTuple):
     origin: str = ""  # When a count starts. With no columns, the count is the row number.
     per_second: float = 1  # Ticks of a count. For a clock such as 9.30, 0.01.
     clock_digits: int = 0  # Digits after the hour in a numeric time of day: 2 for 1430.
+    per_hour: int = 1  # Periods in an hour, where the time of day is the number of a period.
     may_wrap: bool = False  # The time is a counter that may overflow.
     zone: tzinfo | None = None  # If the format keeps it apart from the stamps.
 

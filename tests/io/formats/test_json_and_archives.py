@@ -66,10 +66,33 @@ def test_only_the_last_line_may_be_cut_short(tmp_path):
         undula.read(tmp_path / "a.jsonl")
 
 
-@pytest.mark.parametrize("text", ['{"a": [1, 2]}', '{\n"a": 1\n}', "[1, 2, 3]", "[[1], [2]]"])
+INDEXED = FRAME.set_index("time")
+ISO = FRAME.astype({"time": str})
+DOCUMENTS = {
+    **{
+        orient: INDEXED.to_json(orient=orient, date_format="iso")
+        for orient in ("columns", "index", "split", "table")
+    },
+    "records beside remarks": json.dumps({"count": 9, "rows": ISO.to_dict("records")}),
+    "columns within": json.dumps({"place": 1, "units": {"v": "K"}, "daily": ISO.to_dict("list")}),
+    "rows with no names": json.dumps(ISO.to_numpy().tolist()),
+}
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_a_document_gives_the_one_table_in_it(name, tmp_path):
+    (tmp_path / "a.json").write_text(DOCUMENTS[name])
+    data = undula.read(tmp_path / "a.json")
+    assert_array_equal(data.series, [[FRAME["v"]]])
+    assert_array_equal(data.times[0], FRAME["time"])
+
+
+@pytest.mark.parametrize(
+    "text", ['{"a": [1, 2], "b": [1]}', '{\n"a": 1\n}', "[1, 2]", '{"a": [[1]], "b": [[2]]}']
+)
 def test_other_json_is_refused(text, tmp_path):
     (tmp_path / "a.txt").write_text(text)
-    with pytest.raises(undula.InputError, match="JSON is not a record on each line"):
+    with pytest.raises(undula.InputError, match="neither a record on each line nor one table"):
         undula.read(tmp_path / "a.txt")
 
 

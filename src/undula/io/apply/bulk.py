@@ -16,7 +16,7 @@ from undula.io.database import database, literal, path_literal, without_nulls
 from undula.io.formats.content import Categories, Columns
 from undula.io.formats.text import HEAD_BYTES, whole_lines
 from undula.io.plan import CellType, ColumnPlan, ReadPlan
-from undula.io.spelling.dates import offset_sql, stamp_sql
+from undula.io.spelling.dates import are_zoned, offset_sql, stamp_sql
 from undula.io.spelling.numbers import MISSING_WORDS
 
 BULK_BYTES = 1_000_000
@@ -69,7 +69,7 @@ def bulk_columns(path: Path, plan: ReadPlan) -> Columns | None:
         return None
     words = ", ".join(map(literal, sorted({*MISSING_WORDS, *plan.options.missing_words})))
     wanted = {f"c{at}": _converted(f"c{at}", one, words) for at, one in enumerate(plan.columns)}
-    zoned = [at for at, one in enumerate(plan.columns) if "%z" in "".join(one.patterns)]
+    zoned = [at for at, one in enumerate(plan.columns) if are_zoned(one.patterns)]
     wanted |= {f"z{at}": offset_sql(f"c{at}") for at in zoned}
     coded = [f"c{at}" for at, one in enumerate(plan.columns) if one.type in _CODED]
     try:

@@ -58,7 +58,10 @@ def read_times(table: TypedTable, plan: TimePlan) -> tuple[Array, tzinfo | None]
         else:
             days, zone = read_times(table, plan._replace(columns=plan.columns[:1], clock_digits=0))
             clock = table.at(plan.columns)[1]
-            table.times[key] = days + _durations(_seconds(clock, plan.clock_digits, 0)), zone
+            table.times[key] = (
+                days + _durations(_seconds(clock, plan.clock_digits, 0, plan.per_hour)),
+                zone,
+            )
     found: tuple[Array, tzinfo | None] = table.times[key]
     return found
 

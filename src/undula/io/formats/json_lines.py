@@ -1,8 +1,8 @@
-"""Read records in JSON: one on each line, or all in one array."""
+"""Read JSON: a record on each line, or one document that holds a table."""
 
 import json
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -15,23 +15,63 @@ from undula.io.formats.content import Columns
 from undula.io.formats.text import decode, read_bytes
 from undula.io.options import Options
 
-_NOT_RECORDS = "This JSON is not a record on each line, nor an array of records: save it as CSV."
+_NO_TABLE = "This JSON has neither a record on each line nor one table in it: save it as CSV."
 
 
 def load_json(path: Path, options: Options) -> Columns:
     """Return a column for each key. Those of an inner object are named as `outer.inner`."""
     text, notes = decode(read_bytes(path), options.encoding), list[str]()
     check_limit(text.count("\n"), MAX_ROWS, "rows")
-    is_array = re.match(r"\s*\[\s*\{", text)
-    records = json.loads(text) if is_array else list(_lines(text, notes))
-    is_document = len(records) == 1 and not is_array and path.suffix.lower() != ".jsonl"
-    if not records or is_document or not all(isinstance(record, dict) for record in records):
-        raise InputError(_NOT_RECORDS)
+    try:
+        document = json.loads(text)
+    except json.JSONDecodeError:
+        records = list(_lines(text, notes))
+    else:
+        is_line = path.suffix.lower() == ".jsonl" and isinstance(document, dict)
+        records = [document] if is_line else _only_table(document)
+    if not records or not all(isinstance(record, dict) for record in records):
+        raise InputError(_NO_TABLE)
     rows = [dict(_flattened(record, "")) for record in records]
     names = list(dict.fromkeys(name for row in rows for name in row))
     check_limit(len(names), MAX_COLUMNS, "columns")
     check_limit(len(names) * len(rows), MAX_VALUES, "values")
-    return Columns(names, [_column([row.get(name) for row in rows]) for name in names], notes)
+    header = None if not names or isinstance(names[0], int) else names
+    return Columns(header, [_column([row.get(name) for row in rows]) for name in names], notes)
+
+
+def _only_table(document: Any) -> list[Any]:
+    """Return the records of a document's longest table, unless another is as long."""
+    tables: list[list[Any]] = [[], [], *_tables(document)]
+    *_, second, longest = sorted(tables, key=len)
+    return longest if len(longest) > len(second) else []
+
+
+def _tables(value: Any) -> Iterator[list[Any]]:
+    """Yield the records of each table: a list of rows, or an object of rows or of columns."""
+    if isinstance(value, list) and value and all(isinstance(row, dict | list) for row in value):
+        yield [row if isinstance(row, dict) else dict(enumerate(row)) for row in value]
+    elif isinstance(value, dict) and value:
+        parts = list(value.values())
+        if {"columns", "data"} <= value.keys():  # As pandas and many services write a table.
+            index = [{"index": one} for one in value.get("index", [])] or [{}] * len(value["data"])
+            rows = (dict(zip(value["columns"], row, strict=True)) for row in value["data"])
+            yield list(map(or_, index, rows))
+        elif all(isinstance(part, list) and _are_cells(part) for part in parts):
+            if len(set(map(len, parts))) == 1:
+                yield [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
+        elif all(isinstance(part, dict) and _are_cells(part.values()) for part in parts):
+            # The rows are keyed by stamps or numbers, and the columns by names.
+            if all(key[:1].isdigit() for part in parts for key in part):
+                keys = dict.fromkeys(key for part in parts for key in part)
+                value = {key: {name: value[name].get(key) for name in value} for key in keys}
+            if all(key[:1].isdigit() for key in value):
+                yield [{"index": key} | row for key, row in value.items()]
+        else:
+            yield from (table for part in parts for table in _tables(part))
+
+
+def _are_cells(values: Iterable[Any]) -> bool:
+    return not any(isinstance(value, dict | list) for value in values)
 
 
 def _lines(text: str, notes: list[str]) -> Iterator[Any]:
@@ -41,7 +81,7 @@ def _lines(text: str, notes: list[str]) -> Iterator[Any]:
             yield json.loads(line)
         except json.JSONDecodeError as error:
             if number == lines[0][0]:
-                raise InputError(_NOT_RECORDS) from None
+                raise InputError(_NO_TABLE) from None
             if number < lines[-1][0] or text.endswith("\n"):
                 raise InputError(f"Line {number:,} is not JSON: {error.msg}.") from None
             notes.append(Caution(f"Left out 1 record, on line {number:,}, which is cut short."))
@@ -52,7 +92,7 @@ def _flattened(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{key}.")
         else:
-            yield prefix + key.strip(), value
+            yield key if isinstance(key, int) else prefix + key.strip(), value
 
 
 def _column(cells: list[Any]) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from undula.base.arrays import Floats
 from undula.base.data.time_axis import time_axis
 from undula.io.apply.times import CALENDAR, PARTS_OF_YEAR
-from undula.io.guess.time_forms import digit_dates, epoch_scale, is_clock_number
+from undula.io.guess.time_forms import digit_dates, epoch_scale, is_clock_number, periods_in_an_hour
 from undula.io.options import Options
 from undula.io.plan import CellType
 from undula.io.spelling import names
@@ -102,6 +102,9 @@ def _date_and_clock(
     )
     head = day.cells[:100]
     hours = [one for one in numeric[:-1] if names.calendar_name(one.name) == "hour"]
+    hours += [
+        one for one in numeric[:-1] if "period" in names.words(one.name) and periods_in_an_hour(one)
+    ]
     hours += [one for one in named if is_clock_number(one.numbers)]
     hours += [
         one for one in numeric[:1] if not one.name and set(one.numbers[:999]) == set(range(24))

@@ -44,8 +44,18 @@ def guess_time_form(
         raise InputError("--time takes one column, a date and a clock, or year, month, day.")
     latest = np.fmax.reduce(rest[0].numbers, initial=0) if rest and rest[0].is_whole else 0
     digits = plan.clock_digits if latest <= 24 else 2 if latest <= 2400 else 4
+    if rest and (per_hour := periods_in_an_hour(rest[0])):
+        plan, digits = plan._replace(per_hour=per_hour), 0
     zone = None if isinstance(first.zone, WrittenOffsets) else first.zone
     return plan._replace(columns=positions(columns), clock_digits=digits, zone=zone)
+
+
+def periods_in_an_hour(column: Column) -> int:
+    """Return how many make an hour, if a column numbers each day's half hours or the like; or 0."""
+    numbers = np.unique(column.numbers)
+    is_count = len(numbers) > 25 and (numbers == np.arange(len(numbers)) + 1).all()
+    per_hour = len(numbers) // 24  # The day on which summer time ends has an hour more.
+    return per_hour if is_count and len(numbers) in (24 * per_hour, 25 * per_hour) else 0
 
 
 def epoch_scale(values: Floats) -> float | None:

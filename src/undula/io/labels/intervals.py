@@ -19,7 +19,7 @@ from undula.io.labels.by_name import label_and_group, name_column
 from undula.io.labels.stretches import Stretch
 from undula.io.options import Options
 from undula.io.plan import CellType
-from undula.io.spelling.names import words
+from undula.io.spelling.names import is_label_name, words
 from undula.io.table import Column, TypedTable
 
 _STARTS = {"start", "begin", "onset", "from", "first", "tmin", "t0"}
@@ -29,7 +29,7 @@ _ROWS = {"sample", "samples", "index", "idx", "row", "frame"}
 _PER_SECOND = {"ms": 1000, "min": 1 / 60, "minutes": 1 / 60, "h": 1 / 3600, "hours": 1 / 3600}
 _TIMES = {"t", "time", "times", "timestamp", "date", "s", "sec", "secs", "seconds", "at", "utc"}
 _TIMES |= _PER_SECOND.keys()
-_OFFSET = re.compile(r":.*(Z|[-+][\d:]+)$")
+_OFFSET = re.compile(r":.*(Z|UTC|GMT|[-+][\d:]+)$")
 _VALUES = (CellType.NUMBER, CellType.DATE, CellType.CLOCK)
 
 
@@ -67,7 +67,8 @@ def interval_stretches(data: Dataset, intervals: Intervals, options: Options) ->
     table, start, end = intervals
     others = [column for column in table.columns if column not in (start, end)]
     grid = np.column_stack([column.cells for column in table.columns])
-    grid[:, [one.position for one in (start, end) if one]] = ""
+    unnamed = (start, end, *(one for one in others if is_label_name(one.name)))
+    grid[:, [one.position for one in unnamed if one]] = ""
     key, spelling = name_column(grid, data.names or [])
     is_listing = key is not None and table.columns[key].n_distinct == len(table)
     if is_listing and not end:
@@ -143,15 +144,18 @@ def _rows(data: Dataset, intervals: Intervals, owners: Array, options: Options) 
 def _bounds(intervals: Intervals, options: Options) -> tuple[Array, bool]:
     """Return each interval's start and end, as numbers or stamps, and whether they had offsets."""
     table, start, end = intervals
-    times = row_times(table, guess_time_form(table, [start], options, []))[0]
+    times, zone = row_times(table, guess_time_form(table, [start], options, []))
     ends = row_times(table, guess_time_form(table, [end], options, []))[0] if end else times
     if end and _name_means(end.name, _LENGTHS):
         ends = times + (np.round(ends * 1e6).astype("m8[us]") if times.dtype.kind == "M" else ends)
     if (times.dtype.kind == "M") != (ends.dtype.kind == "M") or not (ends >= times).all():
         raise InputError("Every interval needs a start, and an end that is no earlier.")
-    return np.column_stack([times, ends]), start.type is CellType.NUMBER or bool(
-        _OFFSET.search(start.cells[0])
-    )
+    is_by_day = end and end.type is CellType.DATE and not any(":" in str(x) for x in end.cells)
+    # "From 1 to 31 January" takes in the 31st, unless another interval starts on that day.
+    if is_by_day and not np.isin(ends[ends > times], times).any():
+        ends = ends + np.timedelta64(1, "D")
+    is_zoned = zone or start.type is CellType.NUMBER or _OFFSET.search(start.cells[0])
+    return np.column_stack([times, ends]), bool(is_zoned)
 
 
 def _row_positions(

@@ -1,6 +1,5 @@
 """Give series the labels that are kept apart from them, and cut them into any windows."""
 
-from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -25,6 +24,7 @@ from undula.io.labels.targets import (
     with_last_targets,
 )
 from undula.io.options import Options
+from undula.io.spelling.names import is_channel_name, is_label_name
 from undula.io.tidy import with_labels_only
 
 
@@ -55,23 +55,25 @@ def for_cutting(options: Options, labels: LabelFile | None) -> Options:
 
 
 def by_listed_columns(data: Dataset, labels: LabelFile | None) -> tuple[Dataset, LabelFile | None]:
-    """Split a recording into its channels, if a file of intervals has one row for each of them.
+    """Split a recording into its channels, if a file of intervals names those as its series.
 
-    Those are then series of their own, and its starts and ends only say when each one ran.
+    With one row for each of them, its starts and ends only say when each one ran.
     """
-    if not (
-        labels and labels.intervals and len(data) == 1 and len(names := data.channels or []) > 1
-    ):
+    names = data.channels or []
+    if not (labels and labels.intervals and len(data) == 1 and len(names) > 1):
         return data, labels
     key, spelling = name_column(labels.grid, names)
-    counts = Counter([] if key is None else map(spelling, labels.grid[:, key]))
-    listed = [counts[spelling(name)] for name in names]
-    if max(listed) != 1 or 2 * sum(listed) <= len(listed):
+    if key is None:
         return data, labels
-    starts = np.zeros(len(names), np.int64)
-    return replace(each_column(data), notes=data.notes, starts=starts), labels._replace(
-        intervals=None
-    )
+    column, wanted = labels.intervals.table.columns[key], set(map(spelling, names))
+    listed = [name for name in map(spelling, column.cells) if name in wanted]
+    is_listing = len(listed) == len(set(listed)) > len(names) / 2
+    # A column of channels or labels may say where in the recording an event was seen.
+    is_remark = is_channel_name(column.name) or is_label_name(column.name)
+    if not is_listing and (is_remark or len(listed) < len(column)):
+        return data, labels
+    data = replace(each_column(data), notes=data.notes, starts=np.zeros(len(names), np.int64))
+    return data, labels._replace(intervals=None) if is_listing else labels
 
 
 def labelled_and_cut(

@@ -19,6 +19,17 @@ FINER_THAN_MICROSECONDS = re.compile(r":\d\d[.,:]\d{7}")
 
 _ISO = re.compile(r"%Y-%m-%d([ T]%H:%M(:%S(\.%n)?)?)?")
 _SAMPLE = 200
+_END_OF_DAY = re.compile(r"(?<=[ T])24(?=:00(:00)?\b)")
+# Each zone's letters, and its hours from UTC. IST stands for three zones, and so stays as written.
+_ZONES = {"WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "MEZ": 1, "MESZ": 2, "EET": 2}
+_ZONES |= {"EEST": 3, "MSK": 3, "JST": 9, "KST": 9, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13}
+_ZONES |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_LETTERS = rf" ({'|'.join(_ZONES)})( %Y| \d+)?$"
+
+
+def are_zoned(patterns: Sequence[str]) -> bool:
+    """Tell whether any pattern has an offset, or the letters of a zone other than UTC."""
+    return any("%z" in pattern or re.search(_LETTERS, pattern) for pattern in patterns)
 
 
 def stamp_sql(cell: str, patterns: Sequence[str], unit: str = "us") -> str:
@@ -31,6 +42,8 @@ def stamp_sql(cell: str, patterns: Sequence[str], unit: str = "us") -> str:
             stamp = f"make_timestamp(epoch_ns({parsed}) // 1000)"
         if re.search("[Qq]%m", pattern):  # The quarter was parsed as a month.
             stamp += f" + to_months(2 * month({parsed})::INTEGER - 2)"
+        if letters := re.search(_LETTERS, pattern):
+            stamp = f"({stamp} - to_hours({_ZONES[letters[1]]}))"
         if pattern in ("%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S") and unit == "us":
             # A cast is quicker, but would pass over an offset: at this length there is none.
             attempts.append(f"if(strlen({cell}) = 19, try_cast({cell} AS TIMESTAMP), NULL)")
@@ -43,7 +56,9 @@ def offset_sql(cell: str) -> str:
     offset = rf"replace(regexp_extract({cell}, ':.*([-+]\d\d:?\d*)( \d+)?\s*$', 1), ':', '')"
     digits = f"coalesce(try_cast(rpad({offset}, 5, '0') AS SMALLINT), 0)"
     # From hhmm to minutes: each hour has counted 100, and should count 60.
-    return f"({digits} - 40 * ({digits} // 100))"
+    minutes = f"({digits} - 40 * ({digits} // 100))"
+    hours = " ".join(f"WHEN '{letters}' THEN {60 * hours}" for letters, hours in _ZONES.items())
+    return f"CASE regexp_extract({cell}, '{_LETTERS}', 1) {hours} ELSE {minutes} END"
 
 
 def sample_of(cells: Array) -> list[str]:
@@ -68,12 +83,17 @@ def parse_dates(cells: Array, date_format: str) -> tuple[Array, tzinfo | None]:
             break
         patterns += new
         stamps[left] = _parsed(cells[left], new, unit)
+    if len(
+        ends := [row for row in np.flatnonzero(np.isnat(stamps)) if _END_OF_DAY.search(cells[row])]
+    ):
+        midnights = np.array([_END_OF_DAY.sub("00", cell) for cell in cells[ends]], object)
+        stamps[ends] = _parsed(midnights, patterns, unit) + np.timedelta64(1, "D")
     if "%y" in "".join(patterns):
         # strptime puts the years 00 to 68 in this century, where 55 is surely 1955.
         late = stamps > np.datetime64(str(date.today().year + 10))
         months = stamps[late].astype("datetime64[M]")
         stamps[late] = (months - np.timedelta64(100, "Y")) + (stamps[late] - months)
-    if "%z" not in "".join(patterns):
+    if not are_zoned(patterns):
         return stamps, None
     return stamps, written_zone(stamps, _selected(offset_sql("cell"), cells))
 
