@@ -84,6 +84,13 @@ CHANGED = {
         0,
     ),
     "a ramp that starts": (lambda rng: rng.normal(np.arange(-500, 500).clip(0) / 30), 500, 100, 0),
+    "readings that are held": (lambda rng: step(rng, 200, 120, 4).repeat(5), 600, 0, 0),
+    "a step within a gap": (
+        lambda rng: glitched(step(rng, 1000, 600, 3), slice(550, 600), np.nan),
+        600,
+        3,
+        0,
+    ),
     "a counter": (counter, 700, 5, 0),
     "a counter with resets": (lambda rng: counter(rng) % 20_000, 700, 5, 0),
 }
@@ -95,6 +102,9 @@ UNCHANGED = {
     "a steady bearing": bearing,
     "slow noise under white": lambda rng: 0.2 * slow(rng, 1500, 0.98) + rng.normal(size=1500),
     "smooth noise": lambda rng: lfilter([1], np.poly([0.7] * 3), rng.normal(size=400))[200:],
+    "rounding errors": lambda rng: (
+        (np.arange(1000) * 0.1 + rng.uniform(1, 9)) - np.arange(1000) * 0.1
+    ),
     "a parabola": lambda rng: rng.normal(4 * np.linspace(-1, 1, 1000) ** 2),
     "a slow cycle, once": lambda rng: rng.normal(np.sin(np.arange(1000) / 150), 0.4),
     "a slow cycle, thrice": lambda rng: rng.normal(np.sin(np.arange(3000) / 150), 0.4),
@@ -138,6 +148,21 @@ def test_every_large_step_is_found(levels, length):
     edges = length * np.array([0, 4, 7, 15, 18, 25, 30]) // 30
     found = answers(lambda rng: rng.normal(20 * np.repeat(levels, np.diff(edges))))
     assert [one.indices.tolist() for one in found].count(edges[1:-1].tolist()) >= 9
+
+
+def test_a_brief_shift_of_a_cycle_has_both_its_changes():
+    time = np.arange(1000)
+    found = answers(lambda rng: rng.normal(np.sin(time / 4) + 8 * (abs(time - 540) < 40), 0.1))
+    assert [one.indices.tolist() for one in found].count([501, 580]) >= 9
+
+
+@pytest.mark.parametrize(
+    ("level", "measures"),
+    [(20 * (np.arange(1000) >= 988), ["level"]), (np.arange(-300, 700).clip(0, 30), ["slope"] * 2)],
+)
+def test_a_brief_segment_is_described_by_what_changed(level, measures):
+    found = answers(lambda rng: rng.normal(level))
+    assert [[change.measure for change in one] for one in found].count(measures) >= 9
 
 
 def test_a_cycle_that_grows_on_a_slope_has_that_change():

@@ -180,3 +180,17 @@ def test_a_series_like_another_takes_its_treatment_and_scale():
     short = np.column_stack([rng.poisson(150, 20).cumsum(), np.full(20, 1 + 1e-9)])
     rates, constant = prepared(short, like=reference).values
     assert rates.mean() == pytest.approx(5, abs=1) and constant.min() >= 0.99
+
+
+def test_held_readings_are_gaps_but_a_stuck_run_is_not():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=200)[np.cumsum(rng.random(1000) < 0.1)]
+    assert not undula.find_anomalies(x)
+    assert_array_equal(prepared(x).missing[0, 1:], np.diff(x) == 0)
+    x[400:700] = 0.5
+    assert [(event.start, event.end) for event in undula.find_anomalies(x)] == [(400, 700)]
+
+
+@pytest.mark.parametrize("x", [np.arange(30.0).repeat(40), np.sin(T / 20).round(1), T // 4 % 2])
+def test_set_points_and_rounded_readings_are_not_taken_for_held_ones(x):
+    assert not prepared(x).missing.any()

@@ -34,7 +34,7 @@ def regression_cost(values, times, variance, floor):
     near, far = np.r_[0, values[:-1]], np.r_[0, -values[1], values[:-2]]
     means = np.zeros((2, count + 1))
     for at, value in enumerate(values):
-        weights = np.maximum(1 / (at + 1), min(at, 2) / 2 / np.array([5, 25]))
+        weights = 1 / np.minimum(at + 1, [5, 25])
         means[:, at + 1] = means[:, at] + weights * (value - means[:, at])
     powers, lags = [times - times[0], (times - times[0]) ** 2], [near, far, *means[:, :-1]]
     costs = []

@@ -41,15 +41,16 @@ def describe(prepared: Prepared, positions: Integers) -> list[Description]:
     if not len(positions):
         return []
     values = np.where(prepared.missing, np.nan, prepared.values)
-    for row in values:
-        row[:] = cut_back(row)
     spans = [slice(*span) for span in pairwise([0, *positions.tolist(), prepared.length])]
-    fits = [_fit(values[:, span], prepared.elapsed[span]) for span in spans]
+    fits = [
+        _fit(np.array(list(map(cut_back, values[:, span]))), prepared.elapsed[span])
+        for span in spans
+    ]
     descriptions = []
     for position, sides, (before, after) in zip(
         positions, pairwise(spans), pairwise(fits), strict=True
     ):
-        effects = _effects(before, after)
+        effects = _effects(before, after, prepared.elapsed[position])
         rows = _changed_rows(effects, before, after)
         measure = max(effects, key=lambda name: effects[name][rows[0]])
         if measure in ("period", "autocorrelation"):
@@ -78,7 +79,7 @@ def _fit(values: Floats, elapsed: Floats) -> _Fit:
     return _Fit(size, time, level, time_squares, slope, variance, autocorrelation, period)
 
 
-def _effects(before: _Fit, after: _Fit) -> dict[Measure, Floats]:
+def _effects(before: _Fit, after: _Fit, moment: float) -> dict[Measure, Floats]:
     """Estimate, for each measure and row, the log-likelihood per sample that its change gains."""
     size = before.size + after.size + 1e-9
     pooled = (before.size * before.variance + after.size * after.variance) / size + 1e-4
@@ -86,14 +87,18 @@ def _effects(before: _Fit, after: _Fit) -> dict[Measure, Floats]:
     def gain(difference: Floats, variance: Floats) -> Floats:
         return np.asarray(np.log1p(difference**2 / (variance * size * pooled)))
 
-    def log_cosh(first: Floats, second: Floats) -> Floats:
-        return np.asarray(np.log((first + second) / (2 * np.sqrt(first * second))))
+    def log_ratio(first: Floats, second: Floats) -> Floats:
+        """Return the log of two variances' arithmetic mean over their geometric mean."""
+        share = before.size / size
+        return np.asarray(
+            np.log(share * first / second + 1 - share) - share * np.log(first / second)
+        )
 
-    # The jump between two lines of one slope, and the bend between two lines that meet.
+    # The jump between the two lines where they should meet, and the bend between them.
     counts = 1 / np.maximum(before.size, 1e-9) + 1 / np.maximum(after.size, 1e-9)
-    squares, apart = before.time_squares + after.time_squares, after.time - before.time
-    slope = (before.slope * before.time_squares + after.slope * after.time_squares) / squares
-    jump = gain(after.level - before.level - slope * apart, counts + apart**2 / squares)
+    old, new = (fit.level + fit.slope * (moment - fit.time) for fit in (before, after))
+    reaches = ((moment - fit.time) ** 2 / fit.time_squares for fit in (before, after))
+    jump = gain(new - old, counts + sum(reaches))
     bend = gain(after.slope - before.slope, 1 / before.time_squares + 1 / after.time_squares)
     step = gain(after.level - before.level, counts)
     is_sloped = (
@@ -106,10 +111,10 @@ def _effects(before: _Fit, after: _Fit) -> dict[Measure, Floats]:
     return {
         "level": np.where(is_sloped, jump, step),
         "slope": bend,
-        "spread": trust * log_cosh(before.variance + pooled / 20, after.variance + pooled / 20),
+        "spread": trust * log_ratio(before.variance + pooled / 20, after.variance + pooled / 20),
         "period": np.where(moved & (before.period * after.period > 0), 1.0, 0.0),
         "autocorrelation": trust
-        * log_cosh(1.01 - before.autocorrelation, 1.01 - after.autocorrelation)
+        * log_ratio(1.01 - before.autocorrelation, 1.01 - after.autocorrelation)
         / 2,
     }
 
@@ -117,8 +122,8 @@ def _effects(before: _Fit, after: _Fit) -> dict[Measure, Floats]:
 def _changed_rows(effects: dict[Measure, Floats], before: _Fit, after: _Fit) -> Integers:
     """Return the row with the most evidence, and any significant one with a twentieth of that."""
     correlation = np.clip((before.autocorrelation + after.autocorrelation) / 2, 0, 0.9)
-    independent = np.minimum(before.size, after.size) * (1 - correlation) / (1 + correlation)
-    evidence = 2 * independent * np.max(list(effects.values()), axis=0)
+    independent = (before.size + after.size) * (1 - correlation) / (1 + correlation)
+    evidence = independent * np.max(list(effects.values()), axis=0)
     order = np.argsort(-evidence, kind="stable")
     return order[: max(1, int((evidence > max(20, evidence.max() / 20)).sum()))]
 

@@ -81,7 +81,7 @@ class _Search:
         """Take the changes of pattern if they show more, or the model of noise does not fit."""
         is_long = self.rows.length >= SHORT
         if self.cycle.least_length and is_long:
-            return "pattern", self.pattern()
+            return "pattern", self._with_steps(self.pattern())
         noise, fits = self.noise()
         if not fits or self.cycle.least_length or (is_long and self._pattern_shows_more(noise)):
             pattern = self.pattern()
@@ -106,6 +106,6 @@ class _Search:
         return len(found.indices) >= (self.count or 0)
 
     def _with_steps(self, found: Found) -> Found:
-        if self.count or self.cycle.period:
+        if self.count or (self.cycle.period and not self.cycle.least_length):
             return found
-        return with_large_steps(found, self.rows, self.sensitivity)
+        return with_large_steps(found, self.rows, self.cycle.least_length, self.sensitivity)

@@ -19,6 +19,7 @@ from undula.detect.changes.partition import LEAST_LENGTH, NOTHING, Found
 from undula.detect.changes.regression import Model, segment_costs, whole_variance
 from undula.detect.changes.rows import Rows, most_changing, redundancy
 from undula.detect.changes.scan import chosen_edges, segment
+from undula.detect.windows import RESOLUTION
 
 # A constant and a multiple of log n. In Gaussian noise of any colour, chance seldom gains so much.
 _NOISE_PENALTY = 8.0, 2.5
@@ -131,7 +132,8 @@ def _nearly_normal(values: Floats) -> Floats:
     options = standardised(np.clip(values, usual - reach, usual + reach)), normal_scores(values)
     sizes = [_roughness(option) + 1e-12 for option in options]
     clipped, ranked = (np.mean(one**2) / one.mean() ** 2 for one in sizes)
-    return options[bool(clipped > (1 + 1.5 / math.sqrt(len(values))) * ranked)]
+    chance = 1.5 / math.sqrt(len(values)) + 4 / len(values)
+    return options[bool(clipped > (1 + chance) * ranked)]
 
 
 def _roughness(values: Floats) -> Floats:
@@ -147,15 +149,16 @@ def _roughness(values: Floats) -> Floats:
 def normal_scores(values: Floats) -> Floats:
     """Replace values by the normal quantiles of their ranks.
 
-    Ties are ranked at random, so that counts and rounded readings come out as normal as the rest.
+    Those that nearly tie are ranked at random, so that counts and rounded readings come out as
+    normal as the rest.
 
     Examples
     --------
-    >>> normal_scores(np.array([5.0, 1e9, -3.0])).round(2)
+    >>> normal_scores(np.array([5.0, 90.0, -3.0])).round(2)
     array([ 0.  ,  0.97, -0.97])
     """
-    shuffled = np.random.default_rng(0).permutation(len(values))
-    scores = np.empty(len(values))
-    order = shuffled[values[shuffled].argsort(kind="stable")]
+    usual_step = np.diff(values, prepend=values[0]).std()
+    noise = np.random.default_rng(0).normal(0, RESOLUTION * usual_step + 1e-12, len(values))
+    scores, order = np.empty(len(values)), np.argsort(values + noise)
     scores[order] = ndtri((np.arange(len(values)) + 0.5) / len(values))
     return scores

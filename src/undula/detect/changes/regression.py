@@ -95,8 +95,8 @@ def _fill_costs(
                 _add_products(terms, products)
             n_read += 1
             near, far = value, near
-            quick += (value - quick) * min(1.0, max(1 / n_read, span / 2 / _MEMORIES[0]))
-            slow += (value - slow) * min(1.0, max(1 / n_read, span / 2 / _MEMORIES[1]))
+            quick += (value - quick) / min(n_read, _MEMORIES[0])
+            slow += (value - slow) / min(n_read, _MEMORIES[1])
         costs[index] = _least_cost(products, model.variance, model.floor, work[2], work[1])
 
 

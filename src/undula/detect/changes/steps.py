@@ -22,12 +22,12 @@ def _step_and_spread(before: Floats, after: Floats) -> tuple[float, float, float
     return levels[0], levels[1], 1.4826 * float(max(spreads))
 
 
-def with_large_steps(found: Found, rows: Rows, sensitivity: float) -> Found:
+def with_large_steps(found: Found, rows: Rows, least_length: int, sensitivity: float) -> Found:
     """Add the steps that dwarf a row's usual moves of level, in place of any changes near them.
 
     Neighbours ignore size, and an outline draws a line through stairs, so both can miss a shutdown.
     """
-    width, steps = max(15, rows.length // 100 * 2 + 1), dict[int, float]()
+    width, steps = max(15, rows.length // 50, least_length) | 1, dict[int, float]()
     for values, missing in zip(rows.values, rows.missing, strict=True):
         known = np.flatnonzero(~missing)
         for row, size in _large_steps(values[known], width, sensitivity):

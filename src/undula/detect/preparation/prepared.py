@@ -16,6 +16,7 @@ from undula.base.data.transforms import transformed
 from undula.base.errors import InputError
 from undula.base.summary import counted
 from undula.detect.preparation.circular import Circular, channel_titles, circular_channels
+from undula.detect.preparation.holds import held_samples
 from undula.detect.preparation.scale import at_unit_scale, centre_and_scale
 from undula.detect.preparation.treatment import (
     Treatment,
@@ -109,7 +110,9 @@ def prepare(
     values = np.array([row for channel in rows for row in channel])
     if transform:
         natural, values = (_transformed(data, one, transform) for one in (natural, values))
-    missing = np.isnan(values)
+    held = np.array(list(map(held_samples, values)))
+    missing = np.isnan(values) | held
+    values[held] = np.nan
     known = [row[~gaps] if gaps.any() else row for row, gaps in zip(values, missing, strict=True)]
     if not all(map(len, known)):
         raise InputError("A running total has no rate: it has only one sample, or only resets.")
@@ -125,6 +128,8 @@ def prepare(
         if gaps.any():
             row[:] = _held(row, gaps) if is_held else interpolated(row)
     notes = (*treatment_notes(treatments, channel_titles(data)), *_time_notes(axis))
+    if n_held := np.count_nonzero(held):
+        notes += (f"Passed over {counted(n_held, 'value')} that only repeat the last reading.",)
     return Prepared(
         values, missing, sources, on_off, natural, axis, elapsed, notes, treatments, centres, scales
     )

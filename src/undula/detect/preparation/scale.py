@@ -28,6 +28,8 @@ def centre_and_scale(known: Floats) -> tuple[float, float]:
     >>> centre_and_scale(np.array([1.0, 3.0] * 10 + [65535.0]))
     (2.0, 1.0)
     """
+    if np.ptp(known / 2) <= 1e-13 * abs(known[0] / 2):  # Constant, but for rounding errors.
+        return float(known[0]), 0.0
     low, high = usual_range(known)
     if low < high:
         reach = high - low

@@ -174,4 +174,6 @@ def _evened(fit: _Decomposition, residuals: Floats) -> Floats:
     """Add level and residuals, rescaled so that weekends and nights are as noisy as other rows."""
     spreads, usual = _spreads(residuals, fit.profile), robust_spread(residuals)
     ratios = np.divide(usual, spreads, out=np.ones(len(spreads)), where=spreads * usual > 0)
-    return np.asarray(fit.level + residuals * ratios)
+    # A residual far beyond the noise is a step or a glitch, and keeps its size.
+    noise = np.clip(residuals, -_NEAR * spreads, _NEAR * spreads)
+    return np.asarray(fit.level + residuals + noise * (ratios - 1))
