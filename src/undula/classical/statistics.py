@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from undula.base.arrays import Floats, Integers
+from undula.base.arrays import Array, Floats, Integers
 from undula.base.kernels.kernel import kernel, step, vector_kernel
 
 NAMES = [
@@ -31,32 +31,32 @@ _ROUNDING = 8 * float(np.finfo(np.float64).eps)
 
 def statistics(rows: Floats) -> Floats:
     """Return the statistics in `NAMES` of each row of a contiguous table without gaps."""
-    exponents = np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1] - 1
-    values, table = rows / np.ldexp(1.0, exponents), np.empty((len(rows), len(NAMES)))
-    _bin_and_centre(values, np.empty(_BINS, np.int64), table)
+    centred, table = np.empty_like(rows), np.empty((len(rows), len(NAMES)))
+    exponents = np.empty(len(rows), np.int64)
+    _bin_and_centre(rows, np.empty(_BINS, np.int64), centred, exponents, table)
     blocks = np.empty((2, rows.shape[1] // _BLOCK_LENGTH + 1))
-    _fill_moments(values, np.abs(np.fft.rfft(values)), blocks, table)
+    _fill_moments(centred, np.fft.rfft(centred), blocks, table)
     with np.errstate(over="ignore"):
-        np.ldexp(table, exponents * _POWERS_OF_SCALE, out=table)
-    return table
+        return np.asarray(np.ldexp(table, exponents[:, None] * _POWERS_OF_SCALE))
 
 
 @vector_kernel
-def _fill_moments(centred: Floats, amplitudes: Floats, blocks: Floats, table: Floats) -> None:
+def _fill_moments(centred: Floats, spectra: Array, blocks: Floats, table: Floats) -> None:
     for row in range(len(centred)):
         _moments(centred[row], blocks, table[row])
-        table[row, 2] = _spectral_entropy(amplitudes[row], centred.shape[1])
+        table[row, 2] = _spectral_entropy(spectra[row], centred.shape[1])
 
 
 @step
-def _spectral_entropy(amplitudes: Floats, count: int) -> float:
+def _spectral_entropy(spectrum: Array, count: int) -> float:
     total, weighted = 0.0, 0.0
-    for index in range(len(amplitudes)):
+    for index in range(len(spectrum)):
         # The periodogram is one-sided, so a frequency with a mirror image counts twice.
-        power = amplitudes[index] ** 2 * (2 if 0 < 2 * index < count else 1)
+        power = spectrum[index].real ** 2 + spectrum[index].imag ** 2
+        power *= 2 if 0 < 2 * index < count else 1
         if power > 0:
             total, weighted = total + power, weighted + power * math.log(power)
-    return abs(math.log(total) - weighted / total) / math.log(len(amplitudes)) if total else 0.0
+    return abs(math.log(total) - weighted / total) / math.log(len(spectrum)) if total else 0.0
 
 
 @step
@@ -155,10 +155,21 @@ def _kpss(centred: Floats, trend: float) -> float:
 
 
 @kernel
-def _bin_and_centre(rows: Floats, counts: Integers, table: Floats) -> None:
-    """Find each row's mode and mean, and subtract the mean. No sum here may be reordered."""
+def _bin_and_centre(
+    rows: Floats, counts: Integers, centred: Floats, exponents: Integers, table: Floats
+) -> None:
+    """Scale each row by a power of two, find its mode and mean, and subtract the mean.
+
+    No sum here may be reordered.
+    """
     for row in range(len(rows)):
-        values = rows[row]
+        values, largest = centred[row], 0.0
+        for value in rows[row]:
+            largest = max(largest, abs(value))
+        exponents[row] = math.frexp(largest)[1] - 1
+        scale = math.ldexp(1.0, exponents[row])
+        for time in range(len(values)):
+            values[time] = rows[row, time] / scale
         counts.fill(0)
         table[row, -1] = _histogram_mode(values, counts)
         # Measured from its first value, a constant comes out as exact zeros.

@@ -103,7 +103,7 @@ class Family(ABC):
             with np.errstate(over="ignore", invalid="ignore"):  # `_transform` reports overflow.
                 return np.vstack([describe(run).reshape(len(run), -1) for run in runs])
 
-        parts = batches(series, self.n_jobs)
+        parts = batches(lengths, data.n_channels, self.n_jobs)
         tables = parallel_map(describe_batch, parts, self.n_jobs, f"Features: {self.short_name}")
         return np.vstack(tables)[np.argsort(order)]
 

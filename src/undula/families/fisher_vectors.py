@@ -95,7 +95,8 @@ class FisherVectorFamily(Family):
                 windows = signals.windows(codebook.view, codebook.shape)
                 features[batch, start:stop] = codebook.describe(windows)
 
-        parallel_map(describe, batches(data.series, self.n_jobs), self.n_jobs, "Features: fisher")
+        parts = batches(data.lengths, data.n_channels, self.n_jobs)
+        parallel_map(describe, parts, self.n_jobs, "Features: fisher")
         return features
 
     def _groups(self, width: int) -> list[tuple[str, int]]:

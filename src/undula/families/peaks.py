@@ -87,7 +87,8 @@ class PeakFamily(Family):
                     )
                     features[batch, channel, index] = summaries
 
-        parallel_map(describe, batches(data.series, self.n_jobs), self.n_jobs, "Features: peaks")
+        parts = batches(data.lengths, data.n_channels, self.n_jobs)
+        parallel_map(describe, parts, self.n_jobs, "Features: peaks")
         return features.reshape(len(data), -1)
 
     def _attribute(self, values: Floats, weights: Floats, counted: Floats) -> Floats:

@@ -1,6 +1,8 @@
 """Lay series end to end, so that one call to a kernel serves a whole batch."""
 
+import math
 from collections.abc import Sequence
+from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +11,9 @@ from undula.base.arrays import Floats, Floats32, Integers
 from undula.base.kernels.kernel import kernel
 from undula.base.kernels.parallel import thread_count
 
-# Enough work to outweigh the Python around each kernel, in samples that stay in a core's cache.
-_SAMPLES_PER_BATCH = 262_144
-_SERIES_PER_BATCH = 256
+# Enough work to dwarf the Python around each kernel, in samples that stay in the shared cache.
+_SAMPLES_PER_BATCH = 1 << 20
+_SERIES_PER_BATCH = 1024
 
 
 class Packed(NamedTuple):
@@ -42,22 +44,19 @@ class Packed(NamedTuple):
         return Packed(means, self.bounds)
 
 
-def batches(series: Sequence[Floats], n_jobs: int | None) -> list[slice]:
-    """Cut a collection into runs that fit a core's cache, with enough of them for every thread.
+def batches(lengths: Integers, n_channels: int, n_jobs: int | None) -> list[slice]:
+    """Cut a collection into runs of about equal work, as many for each thread.
 
     Examples
     --------
-    >>> batches([np.zeros((1, 200_000))] * 3, n_jobs=1)
-    [slice(0, 2, None), slice(2, 3, None)]
+    >>> batches(np.full(4, 400_000), n_channels=1, n_jobs=1)
+    [slice(0, 2, None), slice(2, 4, None)]
     """
-    most = min(_SERIES_PER_BATCH, -(-len(series) // thread_count(n_jobs)))
-    runs, start, samples = [], 0, 0
-    for stop, values in enumerate(series, start=1):
-        samples += values.size
-        if samples >= _SAMPLES_PER_BATCH or stop - start == most or stop == len(series):
-            runs.append(slice(start, stop))
-            start, samples = stop, 0
-    return runs
+    work = np.maximum(lengths * n_channels / _SAMPLES_PER_BATCH, 1 / _SERIES_PER_BATCH)
+    ends, threads = work.cumsum(), thread_count(n_jobs)
+    count = threads * math.ceil(ends[-1] / threads)
+    inner = (ends - work / 2).searchsorted(np.arange(1, count) * ends[-1] / count)
+    return list(starmap(slice, pairwise(np.unique(np.r_[0, inner, len(work)]).tolist())))
 
 
 def spread_sample(series: Sequence[Floats], most_samples: int) -> list[Floats]:

@@ -112,7 +112,8 @@ class Representation:
             tables = [part.describe(data) for part in self.parts]
             return use(data, self.balance.apply(np.hstack(tables)))
 
-        return parallel_map(describe_and_use, batches(prepared.series, n_jobs), n_jobs, "Features")
+        parts = batches(prepared.lengths, prepared.n_channels, n_jobs)
+        return parallel_map(describe_and_use, parts, n_jobs, "Features")
 
     def feature_names(self) -> Array:
         """Name each column, after its family."""
