@@ -76,6 +76,12 @@ CHANGED = {
     "65535 near a step": (lambda rng: glitched(step(rng, 1000, 500, 2), 470, 65535), 500, 5, 0),
     "one of 200 channels": (one_of_200, 170, 1, 123),
     "a channel that is seldom logged": (seldom_logged, 1200, 0, 2),
+    "a small step in one of 50": (
+        lambda rng: rng.normal(size=(600, 50)) + 2 * np.outer(np.arange(600) >= 250, np.eye(50)[7]),
+        250,
+        5,
+        7,
+    ),
     "a season that halves": (season_halves, 90, 1, 0),
     "a step in drifting noise": (
         lambda rng: step(rng, 1000, 500, 6) + slow(rng, 1000) / 3,

@@ -17,9 +17,9 @@ from undula.base.data.scaling import standardised
 from undula.detect.changes.curves import MOST_WAVES, smooth_curve
 from undula.detect.changes.partition import LEAST_LENGTH, NOTHING, Found
 from undula.detect.changes.regression import Model, segment_costs, whole_variance
-from undula.detect.changes.rows import Rows, most_changing, redundancy
+from undula.detect.changes.rows import Rows, most_changing, redundancy, unsteadiness
 from undula.detect.changes.scan import chosen_edges, segment
-from undula.detect.windows import RESOLUTION
+from undula.detect.windows import RESOLUTION, SHORT
 
 # A constant and a multiple of log n. In Gaussian noise of any colour, chance seldom gains so much.
 _NOISE_PENALTY = 8.0, 2.5
@@ -65,6 +65,12 @@ def noise_changes(rows: Rows, least_length: int, sensitivity: float, count: int 
     """Return the changes that pay their penalty, which heavy tails raise, or the `count` best."""
     cost = NoiseCost(rows, least_length)
     more = chosen_edges(cost, 1.5 * sensitivity, count)
+    has_several = len(rows.values) > 1 and rows.length >= SHORT
+    if has_several and len(chosen_edges(cost, sensitivity, count, among=more)) == 2:
+        # Unchanged rows raise the penalty, so try the least stationary alone, at a surcharge.
+        cost = NoiseCost(rows.only(unsteadiness(rows).argmax(0, keepdims=True)), least_length)
+        cost.penalty += 3 * math.log(len(rows.values))
+        more = chosen_edges(cost, 1.5 * sensitivity, count)
     if len(more) == 2 or (not count and _is_smooth_curve(cost, more, sensitivity)):
         return Tested(NOTHING, fits=True)
     pairs = zip(cost.models, cost.known, strict=True)

@@ -24,7 +24,8 @@ def held_samples(values: Floats) -> Booleans:
     is_known = ~np.isnan(readings)
     is_held = (
         n_repeats >= np.count_nonzero(is_known) - 1 >= _LEAST_READINGS
-        and 2 <= np.quantile(runs[is_known], 0.25) <= _LONGEST_HOLD
+        and np.quantile(runs[is_known], 0.25) >= 2
+        and np.median(runs[is_known]) <= _LONGEST_HOLD
         and 2 * len(np.unique(readings[is_known])) > np.count_nonzero(is_known)
     )
     if not is_held:
