@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import undula
+from undula.topology.series import loops
 from undula.topology.summaries import summarise
 
 
@@ -53,3 +54,13 @@ def test_channels_are_described_one_by_one_and_named():
     together = family.fit_transform(undula.Dataset([pair], channels=["x", "y"]))
     assert family.get_feature_names_out()[9] == "y.wasserstein"
     assert np.array_equal(together[0], undula.TopologicalFeatures().fit_transform(pair).ravel())
+
+
+@pytest.mark.parametrize("settings", [{}, {"dimension": 3, "delay": 4}])
+def test_a_batch_gives_what_each_series_does_alone(settings):
+    rng = np.random.default_rng(0)
+    series = [np.sin(np.arange(900) / 7) + rng.normal(0, 0.2, 900), np.zeros(50), np.ones(1)]
+    series += [rng.normal(size=size).cumsum().round(1) for size in (3, 9, 200, 200, 700)]
+    expected = [summarise(loops(values, **settings)) for values in series]
+    features = undula.TopologicalFeatures(**settings).fit_transform(series)
+    np.testing.assert_allclose(features, expected, rtol=1e-12)

@@ -7,7 +7,13 @@ from scipy.spatial.distance import pdist, squareform
 
 import undula
 from undula.topology import embed, representative_cycle, rips, voids
-from undula.topology.vietoris_rips import clusters, neighbourhood, reduction, space
+from undula.topology.vietoris_rips import (
+    clusters,
+    diagrams,
+    metrics,
+    neighbourhood,
+    reduction,
+)
 
 from oracles.rips import (
     assert_same_diagram,
@@ -163,6 +169,18 @@ def rings(rng, n):
     return (points * 30).round() if rng.random() < 0.3 else points / 0.1
 
 
+@pytest.fixture
+def interpreted(monkeypatch):
+    """Run the kernels that only allocate and call others in Python, where patches reach them."""
+    for module, name in [
+        (reduction, "find_deaths"),
+        (reduction, "clusters_of"),
+        (diagrams, "neighbourhood_graph"),
+    ]:
+        monkeypatch.setattr(module, name, getattr(module, name).py_func)
+
+
+@pytest.mark.usefixtures("interpreted")
 @pytest.mark.parametrize("points_per_cluster", [2, 12, 60])
 def test_skipping_ahead_changes_nothing(points_per_cluster, monkeypatch):
     expand, skips = reduction.expand, []
@@ -182,6 +200,7 @@ def test_skipping_ahead_changes_nothing(points_per_cluster, monkeypatch):
     assert len(skips) >= 20
 
 
+@pytest.mark.usefixtures("interpreted")
 def test_a_long_cycle_is_skipped_nearly_to_its_death(monkeypatch):
     restart_at, lengths = reduction.restart_at, []
     monkeypatch.setattr(
@@ -192,6 +211,7 @@ def test_a_long_cycle_is_skipped_nearly_to_its_death(monkeypatch):
     assert np.frexp(max(lengths))[0] == pytest.approx(np.frexp(death)[0], rel=0.01)
 
 
+@pytest.mark.usefixtures("interpreted")
 def test_running_out_of_room_changes_nothing(monkeypatch):
     points = CLOUDS["periodic"](np.random.default_rng(0), 700, 3)
     expected = rips(points)
@@ -199,7 +219,9 @@ def test_running_out_of_room_changes_nothing(monkeypatch):
     monkeypatch.setattr(reduction, "_FIRST_WORDS", 1)
     monkeypatch.setattr(reduction, "empty_pivots", lambda n, loops, _: empty_pivots(n, loops, 1))
     monkeypatch.setattr(neighbourhood, "_FIRST_EDGES_PER_VERTEX", 1)
-    monkeypatch.setattr(space, "_SLOT_BITS_BY_AXES", (1,))
+    whole, *rest = metrics.euclidean_space(points)
+    small = whole._replace(tags=whole.tags[:2])
+    monkeypatch.setattr(metrics, "euclidean_space", lambda _: (small, *rest))
     for found, wanted in zip(rips(points), expected, strict=True):
         assert np.array_equal(found, wanted)
 

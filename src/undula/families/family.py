@@ -90,8 +90,13 @@ class Family(ABC):
         """
         return np.full(values.shape, counted.sum() / values.size)
 
-    def _by_length(self, data: Dataset, describe: Callable[[Floats], Floats]) -> Floats:
-        """Call `describe` on stacks of equally long series, since a call for each would be slow."""
+    def _by_length(
+        self, data: Dataset, describe: Callable[[Floats], Floats], effort: int = 1
+    ) -> Floats:
+        """Call `describe` on stacks of equally long series, since a call for each would be slow.
+
+        The stacks are smaller by a factor of `effort`, for a family that is slow for each sample.
+        """
         lengths = data.lengths
         order = np.argsort(lengths, kind="stable")
         series, lengths = [data.series[index] for index in order.tolist()], lengths[order]
@@ -103,7 +108,7 @@ class Family(ABC):
             with np.errstate(over="ignore", invalid="ignore"):  # `_transform` reports overflow.
                 return np.vstack([describe(run).reshape(len(run), -1) for run in runs])
 
-        parts = batches(lengths, data.n_channels, self.n_jobs)
+        parts = batches(effort * lengths, data.n_channels, self.n_jobs)
         tables = parallel_map(describe_batch, parts, self.n_jobs, f"Features: {self.short_name}")
         return np.vstack(tables)[np.argsort(order)]
 

@@ -39,18 +39,19 @@ def arrange(points: Floats) -> tuple[Cloud, Integers]:
     size, dimension = points.shape
     n_blocks = -(-size // BLOCK)
     n_groups = -(-n_blocks // GROUP)
-    blocks = _infinities(n_blocks * dimension * BLOCK).reshape(n_blocks, dimension, BLOCK)
-    boxes = _infinities(n_groups * dimension * 2 * GROUP).reshape(n_groups, dimension, 2, GROUP)
+    blocks = aligned(n_blocks * dimension * BLOCK).reshape(n_blocks, dimension, BLOCK)
+    boxes = aligned(n_groups * dimension * 2 * GROUP).reshape(n_groups, dimension, 2, GROUP)
+    blocks.fill(np.inf)
+    boxes.fill(np.inf)
     order, cloud = np.empty(size, np.int64), Cloud(size, blocks, boxes)
     _fill(points, order, np.empty(size), cloud)
     return cloud, order
 
 
 @kernel
-def _infinities(count: int) -> Floats:
-    """Return an array of infinities that is aligned to a 64-byte cache line."""
+def aligned(count: int) -> Floats:
+    """Return an empty array that starts on a 64-byte cache line."""
     spare = np.empty(count + 8)
-    spare.fill(np.inf)
     start = -np.int64(spare.ctypes.data) // 8 % 8
     return spare[start : start + count]
 

@@ -30,12 +30,6 @@ def choose_delay(x: Any) -> int:
     return first_information_minimum(as_values(x))
 
 
-def first_information_minimum(values: Floats) -> int:
-    """Do the work of `choose_delay` on checked values."""
-    longest = min(max(1, len(values) // 20), _LONGEST_DELAY)
-    return _first_minimum(values, longest, stride=-(-len(values) // _MOST_PAIRS))
-
-
 @step
 def _fill_bins(values: Floats, bins: Integers) -> None:
     """Assign values to bins of equal width. Halving them keeps their range from overflowing."""
@@ -48,7 +42,9 @@ def _fill_bins(values: Floats, bins: Integers) -> None:
 
 
 @kernel
-def _first_minimum(values: Floats, longest: int, stride: int) -> int:
+def first_information_minimum(values: Floats) -> int:
+    """Do the work of `choose_delay` on checked values."""
+    longest, stride = min(max(1, len(values) // 20), _LONGEST_DELAY), -(-len(values) // _MOST_PAIRS)
     bins, counts = np.empty(len(values), np.int64), np.empty((_BINS + 1, _BINS + 1), np.int64)
     _fill_bins(values, bins)
     previous = np.inf

@@ -17,7 +17,7 @@ _FALSE_SHARE = 0.01
 _FALSE_RATIO = 10.0
 _SAME_POINT = 1e-9
 """Neighbours nearer than this, in standard deviations, are repeats and are passed over."""
-_MOST_POINTS = 10_000
+MOST_POINTS = 10_000
 """A longer series is judged on a sample of its delay vectors."""
 
 
@@ -38,14 +38,24 @@ def choose_dimension(x: Any, delay: int) -> int:
 def first_unfolding_dimension(values: Floats, delay: int) -> int:
     """Do the work of `choose_dimension` on checked values."""
     values = standardised(values)
-    for dimension in range(_LOWEST, _HIGHEST):
+    lowest = _LOWEST
+    while lowest < _HIGHEST and len(values) - lowest * delay > MOST_POINTS:
+        starts = np.random.default_rng(0).choice(len(values) - lowest * delay, MOST_POINTS, False)
+        if _few_are_false(values, starts, lowest, delay):
+            return lowest
+        lowest += 1
+    return unfolding_dimension(values, delay, lowest)
+
+
+@kernel
+def unfolding_dimension(values: Floats, delay: int, lowest: int) -> int:
+    """Try each dimension from `lowest` on, with all the delay vectors of standardised values."""
+    starts = np.empty(len(values), np.int64)
+    for start in range(len(starts)):
+        starts[start] = start
+    for dimension in range(max(lowest, _LOWEST), _HIGHEST):
         count = len(values) - dimension * delay
-        if count < 2:
-            return dimension
-        starts = np.arange(min(count, _MOST_POINTS))
-        if count > _MOST_POINTS:
-            starts = np.random.default_rng(0).choice(count, _MOST_POINTS, False)
-        if _few_are_false(values, starts, dimension, delay):
+        if count < 2 or _few_are_false(values, starts[:count], dimension, delay):
             return dimension
     return _HIGHEST
 

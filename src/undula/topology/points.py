@@ -29,15 +29,32 @@ def as_points(points: Any) -> Floats:
     return array
 
 
+@kernel
 def rescaled(points: Floats) -> tuple[Floats, int]:
     """Multiply by a power of two, which is exact, so that squared distances fit in a float.
 
-    Return the contiguous result and that power's exponent.
+    Return the result and that power's exponent. The points are contiguous.
     """
-    exponent = _LARGEST_EXPONENT - math.frexp(max(points.max(), -points.min()))[1]
+    largest, scaled = 0.0, np.empty(points.shape)
+    for value in points.flat:
+        largest = max(largest, abs(value))
+    exponent = _LARGEST_EXPONENT - math.frexp(largest)[1]
     # In two halves, because the whole factor may itself be too large for a float.
-    half = exponent // 2
-    return np.ascontiguousarray(points * 2.0**half * 2.0 ** (exponent - half)), exponent
+    first, second = math.ldexp(1.0, exponent // 2), math.ldexp(1.0, exponent - exponent // 2)
+    for point in range(len(points)):
+        for axis in range(points.shape[1]):
+            scaled[point, axis] = points[point, axis] * first * second
+    return scaled, exponent
+
+
+@kernel
+def rows_of(points: Floats, rows: Integers) -> Floats:
+    """Return `points[rows]`, which numba is slow to compile."""
+    taken = np.empty((len(rows), points.shape[1]))
+    for point in range(len(rows)):
+        for axis in range(points.shape[1]):
+            taken[point, axis] = points[rows[point], axis]
+    return taken
 
 
 @kernel

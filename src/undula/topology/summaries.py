@@ -26,12 +26,12 @@ def summarise(bars: Floats) -> Floats:
     """Return the features in `NAMES` of finite bars of positive length; zeros if there are none."""
     found = np.zeros(len(NAMES))
     if len(bars):
-        _summarise(bars.take(bars[:, 0].argsort(), axis=0), found)
+        add_summaries(bars.take(bars[:, 0].argsort(), axis=0), found)
     return found
 
 
 @kernel
-def _summarise(bars: Floats, found: Floats) -> None:
+def add_summaries(bars: Floats, found: Floats) -> None:
     """Add up the features of bars that are in order of birth."""
     total, longest, last_death = 0.0, 0.0, -np.inf
     for bar in range(len(bars)):

@@ -22,7 +22,7 @@ def farthest_points(points: Floats, count: int) -> tuple[Floats, float]:
     >>> farthest_points(np.array([[0.0], [1.0], [6.0], [10.0]]), 3)
     (array([[ 0.], [10.], [ 6.]]), 1.0)
     """
-    scaled, exponent = rescaled(points)
+    scaled, exponent = rescaled(np.array(points, order="C"))
     cloud, order = arrange(scaled)
     gaps = np.zeros(len(cloud.blocks) * BLOCK)
     gaps[: cloud.size] = np.inf

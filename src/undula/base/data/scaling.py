@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from undula.base.arrays import Floats
 
 
@@ -30,7 +32,7 @@ def mean_and_deviation(values: Floats) -> tuple[float, float]:
 
 
 def standardised(values: Floats) -> Floats:
-    """Return gap-free values with mean 0 and standard deviation 1; a constant becomes zeros.
+    """Give each row of gap-free values mean 0 and standard deviation 1. A constant becomes zeros.
 
     Examples
     --------
@@ -38,8 +40,9 @@ def standardised(values: Floats) -> Floats:
     >>> standardised(np.array([1e300, 3e300]))
     array([-1.,  1.])
     """
-    scale = power_of_two_scale(values)
-    relative: Floats = values / scale - values.flat[0] / scale
-    relative -= relative.mean()
-    relative /= relative.std() or 1.0
+    scales = np.ldexp(0.5, np.frexp(abs(values).max(axis=-1, keepdims=True))[1])
+    relative: Floats = values / scales - values[..., :1] / scales
+    relative -= relative.mean(axis=-1, keepdims=True)
+    deviations = relative.std(axis=-1, keepdims=True)
+    relative /= np.where(deviations > 0, deviations, 1)
     return relative

@@ -8,7 +8,8 @@ from undula.base.arrays import Floats, Integers
 from undula.base.kernels.kernel import kernel
 from undula.base.kernels.lanes import filled, least, load, lowest_bit, smaller, store, where
 from undula.topology.cloud import BLOCK
-from undula.topology.vietoris_rips.edges import Edges, edges_between
+from undula.topology.vietoris_rips.edges import Edges, empty_edges, pair_of
+from undula.topology.vietoris_rips.queue import empty_queue, pop, push, queued
 from undula.topology.vietoris_rips.space import Space, lengths_to_block
 
 _POINTS_PER_CLUSTER = 12
@@ -27,18 +28,47 @@ class Clusters(NamedTuple):
     """Every pair of clusters, in order of the shortest edge between them."""
 
 
-def clusters_of(space: Space) -> Clusters:
-    """Choose centres by farthest-point sampling, so that a stray point is a cluster by itself."""
-    size, padded = space.cloud.size, len(space.cloud.blocks) * BLOCK
+@kernel
+def clusters_of(space: Space, size: int) -> Clusters:
+    """Choose centres by farthest-point sampling, so that a stray point is a cluster by itself.
+
+    `size` is the number of points, or 0 for no clusters at all.
+    """
+    padded = len(space.cloud.blocks) * BLOCK
     count = min(-(-size // _POINTS_PER_CLUSTER), _MOST_CLUSTERS)
-    centres, cluster_of = np.empty(count, np.int64), np.zeros(padded, np.int64)
-    _choose_centres(space, centres, cluster_of, np.where(np.arange(padded) < size, np.inf, 0.0))
-    cluster_of = cluster_of[:size]
-    members = np.argsort(cluster_of, kind="stable")
-    starts = np.searchsorted(cluster_of[members], np.arange(count + 1))
-    shortest = np.full((count, count), np.inf)
+    centres, cluster_of, gaps = np.empty(count, np.int64), np.full(padded, 0), np.full(padded, 0.0)
+    gaps[:size].fill(np.inf)
+    _choose_centres(space, centres, cluster_of, gaps)
+    members, starts = np.empty(size, np.int64), np.full(count + 2, 0)
+    _sort_by_cluster(cluster_of[:size], members, starts)
+    shortest = np.full(count * count, np.inf).reshape(count, count)
     _find_contacts(space, cluster_of, members, starts, shortest, np.empty(BLOCK))
-    return Clusters(centres, cluster_of, members, starts, edges_between(shortest))
+    return Clusters(centres, cluster_of[:size], members, starts, _in_order(shortest))
+
+
+@kernel
+def _sort_by_cluster(cluster_of: Integers, members: Integers, starts: Integers) -> None:
+    """Do a counting sort, in which each cluster's next free place ends up as the next's start."""
+    for cluster in cluster_of:
+        starts[cluster + 2] += 1
+    for cluster in range(1, len(starts)):
+        starts[cluster] += starts[cluster - 1]
+    for point in range(len(cluster_of)):
+        members[starts[cluster_of[point] + 1]] = point
+        starts[cluster_of[point] + 1] += 1
+
+
+@kernel
+def _in_order(lengths: Floats) -> Edges:
+    """Return every edge of a square matrix by length, which is the lesser of its two entries."""
+    queue = empty_queue(len(lengths) * (len(lengths) - 1) // 2)
+    for one in range(len(lengths)):
+        for other in range(one):
+            push(queue, min(lengths[one, other], lengths[other, one]), pair_of(one, other))
+    edges = empty_edges(queued(queue))
+    for index in range(len(edges.pairs)):
+        edges.lengths[index], edges.pairs[index] = pop(queue)
+    return edges
 
 
 @kernel

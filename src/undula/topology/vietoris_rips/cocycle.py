@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Integers
-from undula.base.kernels.kernel import inline_step, step
-from undula.base.kernels.lane_maths import aligned_zeros
+from undula.base.kernels.kernel import inline_step, kernel, step
 from undula.base.kernels.lanes import count_bits, filled, load, lowest_bit, store
-from undula.topology.cloud import BLOCK, GROUP, Cloud, block_of, lane_of
+from undula.topology.cloud import BLOCK, GROUP, Cloud, aligned, block_of, lane_of
 from undula.topology.vietoris_rips.edges import Edge
 from undula.topology.vietoris_rips.space import Space, blocks_in_reach, joined, joined_exactly
 
@@ -43,16 +42,16 @@ class Cocycle(NamedTuple):
     """Those of them whose edge is marked."""
 
 
+@kernel
 def empty_cocycle(cloud: Cloud, n_rows: int) -> Cocycle:
     """Make a cocycle with room for `n_rows` active vertices."""
-    shape = (n_rows, len(cloud.boxes) * GROUP)
-    return Cocycle(
-        row_of=np.full(cloud.size, INACTIVE),
-        pool=np.concatenate([[0], np.arange(n_rows)]),
-        rows=np.empty((n_rows, 3), np.int64),
-        balls=aligned_zeros(*shape, dtype=np.int64),
-        marks=aligned_zeros(*shape, dtype=np.int64),
-    )
+    width, pool = len(cloud.boxes) * GROUP, np.empty(n_rows + 1, np.int64)
+    for place in range(len(pool)):
+        pool[place] = max(0, place - 1)
+    # A row is cleared when it is allocated, so that those never used take no memory.
+    bit_sets = aligned(2 * n_rows * width).view(np.int64).reshape(2, n_rows, width)
+    rows = np.empty((n_rows, 3), np.int64)
+    return Cocycle(np.full(cloud.size, INACTIVE), pool, rows, bit_sets[0], bit_sets[1])
 
 
 @inline_step
@@ -63,15 +62,15 @@ def allocate_row(cocycle: Cocycle, vertex: int) -> bool:
     cocycle.pool[0] += 1
     row = cocycle.pool[cocycle.pool[0]]
     cocycle.row_of[vertex], cocycle.rows[row, VERTEX] = row, vertex
+    for block in range(0, cocycle.marks.shape[1], GROUP):
+        store(cocycle.marks, row * cocycle.marks.shape[1] + block, filled(np.int64(0), GROUP))
     return True
 
 
 @inline_step
 def free_row(cocycle: Cocycle, place: int) -> None:
-    """Clear the row at a place in the pool and free it. The last row in use takes its place."""
+    """Free the row at a place in the pool. The last row in use takes its place."""
     pool, row = cocycle.pool, cocycle.pool[place]
-    for group in range(cocycle.rows[row, FIRST_GROUP], cocycle.rows[row, END_GROUP]):
-        store(cocycle.marks[row], group * GROUP, filled(np.int64(0), GROUP))
     cocycle.row_of[cocycle.rows[row, VERTEX]] = INACTIVE
     pool[place], pool[pool[0]] = pool[pool[0]], row
     pool[0] -= 1

@@ -4,20 +4,17 @@ import numpy as np
 
 from undula.base.arrays import Integers
 from undula.base.kernels.kernel import inline_step, kernel
-from undula.topology.vietoris_rips.edges import Edges, ends
+from undula.topology.vietoris_rips.edges import Edges, empty_edges, ends
 from undula.topology.vietoris_rips.queue import EdgeQueue, pop, queued
 
 
+@kernel
 def split_graph(graph: EdgeQueue, n_vertices: int) -> tuple[Edges, Edges]:
     """Run Kruskal's algorithm: return the spanning tree's edges (joins), and the rest (births)."""
-    counts = n_vertices - 1, int(graph.pairs[0]) - (n_vertices - 1)
-    joins, births = (Edges(np.empty(count), np.empty(count, np.int64)) for count in counts)
-    _union_find(graph, np.arange(n_vertices), joins, births)
-    return joins, births
-
-
-@kernel
-def _union_find(graph: EdgeQueue, parents: Integers, joins: Edges, births: Edges) -> None:
+    joins, births = empty_edges(n_vertices - 1), empty_edges(queued(graph) - (n_vertices - 1))
+    parents = np.empty(n_vertices, np.int64)
+    for vertex in range(n_vertices):
+        parents[vertex] = vertex
     n_joins, n_births = 0, 0
     while queued(graph):
         edge = pop(graph)
@@ -30,6 +27,7 @@ def _union_find(graph: EdgeQueue, parents: Integers, joins: Edges, births: Edges
         else:
             births.lengths[n_births], births.pairs[n_births] = edge
             n_births += 1
+    return joins, births
 
 
 @inline_step

@@ -35,10 +35,6 @@ class Edges(NamedTuple):
         """Return the first so many."""
         return Edges(self.lengths[:count], self.pairs[:count])
 
-    def up_to(self, length: float) -> "Edges":
-        """Of edges that are in order, return those no longer than a length."""
-        return self.first(int(self.lengths.searchsorted(length, "right")))
-
     def plus(self, others: "Edges") -> "Edges":
         """Return these, and then some others."""
         return Edges(np.append(self.lengths, others.lengths), np.append(self.pairs, others.pairs))
@@ -48,23 +44,19 @@ class Edges(NamedTuple):
         return np.array(np.divmod(self.pairs, 1 << _SHIFT))
 
 
-def edges_between(lengths: Floats) -> Edges:
-    """Return every edge of a square matrix by length, which is the lesser of its two entries."""
-    count = len(lengths) * (len(lengths) - 1) // 2
-    edges = Edges(np.empty(count), np.empty(count, np.int64))
-    _list_lesser(lengths, edges)
-    order = np.argsort(edges.lengths)
-    return Edges(edges.lengths[order], edges.pairs[order])
+@kernel
+def empty_edges(count: int) -> Edges:
+    """Make room for so many edges."""
+    return Edges(np.empty(count), np.empty(count, np.int64))
 
 
 @kernel
-def _list_lesser(lengths: Floats, edges: Edges) -> None:
-    index = 0
-    for one in range(len(lengths)):
-        for other in range(one):
-            edges.lengths[index] = min(lengths[one, other], lengths[other, one])
-            edges.pairs[index] = pair_of(one, other)
-            index += 1
+def up_to(edges: Edges, length: float) -> Edges:
+    """Of edges that are in order, return those no longer than a length."""
+    count = len(edges.pairs)
+    while count and edges.lengths[count - 1] > length:
+        count -= 1
+    return Edges(edges.lengths[:count], edges.pairs[:count])
 
 
 @inline_step

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Floats, Integers
-from undula.base.kernels.kernel import inline_step, step
+from undula.base.kernels.kernel import inline_step, kernel, step
 from undula.base.kernels.lanes import count_bits, filled, lowest_bit, store, where
 from undula.topology.cloud import (
     BLOCK,
@@ -63,6 +63,7 @@ class Frontier(NamedTuple):
     """The edges that one scan has found, before they are queued."""
 
 
+@kernel
 def empty_frontier(cloud: Cloud, capacity: int) -> Frontier:
     """Make a frontier that can queue `capacity` edges."""
     return Frontier(
@@ -74,9 +75,10 @@ def empty_frontier(cloud: Cloud, capacity: int) -> Frontier:
     )
 
 
+@kernel
 def restart_at(frontier: Frontier, length: float, step_size: float) -> None:
     """Forget all queued edges, so that the next `refill` queues those from a length on."""
-    frontier.window[[_HORIZON, _STEP]] = np.nextafter(length, 0), step_size
+    frontier.window[_HORIZON], frontier.window[_STEP] = np.nextafter(length, 0.0), step_size
     frontier.queue.pairs[0] = 0
 
 

@@ -8,10 +8,12 @@ import numpy as np
 
 from undula.base.arrays import Floats, Integers
 from undula.base.errors import InputError
+from undula.base.kernels.kernel import kernel
 from undula.base.limits import check_memory
 from undula.convert import as_numbers
 from undula.topology.cloud import BLOCK, GROUP, Cloud, arrange
-from undula.topology.points import as_points, distinct_rows, rescaled
+from undula.topology.points import as_points, distinct_rows, rescaled, rows_of
+from undula.topology.vietoris_rips.queue import empty_queue, pop, push, queued
 from undula.topology.vietoris_rips.space import Space, space_of
 
 Metric = str | Callable[[Floats, Floats], float] | None
@@ -78,19 +80,35 @@ def measure(points: Any, metric: Metric) -> Measured | None:
 
 
 def _from_points(points: Floats) -> Measured:
-    scaled, exponent = rescaled(points)
-    rows = distinct_rows(scaled)
+    space, rows, exponent = euclidean_space(np.require(points, requirements=["C", "W", "A"]))
     if len(rows) > MAX_POINTS:
         raise InputError(
             f"Exact persistence takes up to {MAX_POINTS:,} distinct points, not {len(rows):,}. "
             "TopologicalFeatures thins larger clouds."
         )
-    cloud, order = arrange(scaled.take(rows, axis=0))
-    rows = rows[order]
-    scaled = scaled.take(rows, axis=0)
-    spaced = scaled[:: -(-len(rows) // _LANDMARKS)]
-    samples = np.square(spaced[1:] - spaced[:-1]).sum(axis=1)
-    return Measured(space_of(cloud, scaled, samples), rows, exponent)
+    return Measured(space, rows, exponent)
+
+
+@kernel
+def euclidean_space(points: Floats) -> tuple[Space, Integers, int]:
+    """Lay out the distinct points of a contiguous cloud. Return the fields of `Measured`."""
+    scaled, exponent = rescaled(points)
+    distinct = distinct_rows(scaled)
+    cloud, rows = arrange(rows_of(scaled, distinct))
+    for point in range(len(rows)):
+        rows[point] = distinct[rows[point]]
+    scaled = rows_of(scaled, rows)
+    # The median length between landmarks is a typical one. The queue serves to sort them.
+    lengths, stride = empty_queue(_LANDMARKS), -(-len(rows) // _LANDMARKS)
+    for point in range(stride, len(rows), stride):
+        length = 0.0
+        for axis in range(scaled.shape[1]):
+            length += (scaled[point, axis] - scaled[point - stride, axis]) ** 2
+        push(lengths, length, point)
+    typical = 0.0
+    for _ in range(min(queued(lengths), queued(lengths) // 2 + 1)):
+        typical = pop(lengths).length
+    return space_of(cloud, scaled, typical), rows, exponent
 
 
 def _from_matrix(matrix: Floats) -> Measured:
@@ -112,9 +130,9 @@ def _from_matrix(matrix: Floats) -> Measured:
         lengths[members, range(len(members))] = 0
         blocks[block, :, : len(members)] = lengths = lengths[order]
         boxes[block // GROUP, :, :, block % GROUP].T[:] = lengths.min(axis=1), lengths.max(axis=1)
-    return Measured(
-        space_of(Cloud(size, blocks, boxes), np.empty((size, 0)), samples), order, exponent, longest
-    )
+    typical = float(np.median(samples[samples > 0])) if samples.any() else 0.0
+    space = space_of(Cloud(size, blocks, boxes), np.empty((size, 0)), typical)
+    return Measured(space, order, exponent, longest)
 
 
 def _dense(sparse: Any) -> Floats:

@@ -54,15 +54,16 @@ class _Search(NamedTuple):
     """From the centre to each box, or infinity once the box is searched or pruned."""
 
 
+@kernel
 def neighbourhood_graph(space: Space) -> EdgeQueue:
     """Return the edges with an empty lune, in a queue."""
     cloud = space.cloud
     search = _Search(
         np.empty(cloud.size, np.int64), np.empty(cloud.size), np.empty(len(cloud.boxes) * GROUP)
     )
-    capacity = _FIRST_EDGES_PER_VERTEX * cloud.size
-    while not _queue_neighbours(space, search, graph := empty_queue(capacity)):
-        capacity *= 8
+    graph = empty_queue(_FIRST_EDGES_PER_VERTEX * cloud.size)
+    while not _queue_neighbours(space, search, graph):
+        graph = empty_queue(8 * len(graph.pairs))
     return graph
 
 

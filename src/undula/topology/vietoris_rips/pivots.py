@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Integers
-from undula.base.kernels.kernel import inline_step, step
+from undula.base.kernels.kernel import inline_step, kernel, step
 from undula.base.kernels.lanes import lowest_bit
-from undula.base.limits import check_memory
 from undula.topology.cloud import BLOCK, GROUP
 from undula.topology.vietoris_rips.cocycle import (
     END_GROUP,
@@ -41,19 +40,22 @@ class Pivots(NamedTuple):
     entries: Integers
 
 
+@kernel
 def empty_pivots(n_vertices: int, n_columns: int, capacity: int) -> Pivots:
     """Make room for `capacity` entries."""
     # Columns are filed from the last to the first, each run starting where the next one's stops.
-    columns = np.zeros((n_columns + 1, 5), np.int64)
+    columns = np.full(5 * (n_columns + 1), 0).reshape(n_columns + 1, 5)
     return Pivots(np.full(n_vertices, NO_OWNER), columns, np.empty((capacity, 3), np.int64))
 
 
+@kernel
 def with_more_room(pivots: Pivots) -> Pivots:
     """Return the same columns, with room for three times the entries."""
-    check_memory(4 * pivots.entries.nbytes, "The largest loops or voids", TOO_LARGE)
     entries = np.empty((3 * len(pivots.entries), 3), np.int64)
-    entries[: len(pivots.entries)] = pivots.entries
-    return pivots._replace(entries=entries)
+    for entry in range(len(pivots.entries)):
+        for field in range(3):
+            entries[entry, field] = pivots.entries[entry, field]
+    return Pivots(pivots.latest, pivots.columns, entries)
 
 
 def count_marked(pivots: Pivots, loop: int, edges: Iterable[tuple[int, int]]) -> int:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Integers
-from undula.base.kernels.kernel import inline_step, step
+from undula.base.kernels.kernel import inline_step, kernel, step
 from undula.topology.vietoris_rips.edges import Edge
 
 # Unsigned indices spare numba's test for negative ones, in loops that do little else.
@@ -21,6 +21,7 @@ class EdgeQueue(NamedTuple):
     """Entry 0 counts the edges."""
 
 
+@kernel
 def empty_queue(capacity: int) -> EdgeQueue:
     """Make a queue for up to `capacity` edges."""
     queue = EdgeQueue(np.empty(capacity + 2, np.int64), np.empty(capacity + 2, np.int64))

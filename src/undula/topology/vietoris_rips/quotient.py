@@ -44,33 +44,23 @@ class Quotient(NamedTuple):
     """Those of them with which it is 1."""
 
 
-def guess_quotient(clusters: Clusters, cocycle: Cocycle, settled: Edges) -> Quotient | None:
-    """Return a short form that agrees with a cocycle on the `settled` edges with an empty lune."""
-    count = len(clusters.centres)
-    quotient = Quotient(
-        np.empty(len(clusters.cluster_of), np.int64),
-        *np.zeros((2, count, -(-count // BLOCK)), np.int64),
-    )
-    return quotient if _agree(clusters, cocycle, settled, quotient) else None
-
-
-def first_odd_triangle(space: Space, clusters: Clusters, quotient: Quotient, effort: int) -> float:
-    """Extend a quotient, and return a length below which it has no odd triangle.
-
-    It is the first odd triangle's length, or a lower bound if `effort` measurements run out.
-    """
-    return _extend(space, clusters, quotient, np.zeros_like(quotient.marks), effort)
-
-
-def expand(
-    space: Space, clusters: Clusters, quotient: Quotient, length: float, cocycle: Cocycle
-) -> None:
-    """Overwrite a cocycle with a quotient's marks below a length. It needs a row per vertex."""
-    _expand(space, clusters, quotient, length, cocycle, np.empty(len(space.cloud.blocks), np.int64))
+@kernel
+def empty_quotient(clusters: Clusters) -> Quotient:
+    """Make a quotient in which no mark is decided."""
+    flips = np.empty(len(clusters.cluster_of), np.int64)
+    return Quotient(flips, _no_pairs(clusters), _no_pairs(clusters))
 
 
 @kernel
-def _agree(clusters: Clusters, cocycle: Cocycle, settled: Edges, quotient: Quotient) -> bool:
+def _no_pairs(clusters: Clusters) -> Integers:
+    count = len(clusters.centres)
+    width = -(-count // BLOCK)
+    return np.full(count * width, 0).reshape(count, width)
+
+
+@kernel
+def agree(clusters: Clusters, cocycle: Cocycle, settled: Edges, quotient: Quotient) -> bool:
+    """Make a quotient agree with a cocycle on some `settled` edges, and tell whether it can."""
     for point in range(len(quotient.flips)):
         centre = clusters.centres[clusters.cluster_of[point]]
         quotient.flips[point] = _mark_of(cocycle, point, centre)
@@ -86,10 +76,13 @@ def _agree(clusters: Clusters, cocycle: Cocycle, settled: Edges, quotient: Quoti
 
 
 @kernel
-def _extend(
-    space: Space, clusters: Clusters, quotient: Quotient, touching: Integers, effort: int
-) -> float:
-    """Mark each pair of clusters, by distance, with the majority parity over their lune."""
+def first_odd_triangle(space: Space, clusters: Clusters, quotient: Quotient, effort: int) -> float:
+    """Extend a quotient, and return a length below which it has no odd triangle.
+
+    It is the first odd triangle's length, or a lower bound if `effort` measurements run out. Each
+    pair of clusters, by distance, is marked with the majority parity over their lune.
+    """
+    touching = _no_pairs(clusters)
     marks, shortest = quotient.marks, np.inf
     for index in range(len(clusters.contacts.pairs)):
         length, pair = clusters.contacts.lengths[index], clusters.contacts.pairs[index]
@@ -138,19 +131,16 @@ def _shortest_triangle(
 
 
 @kernel
-def _expand(
-    space: Space,
-    clusters: Clusters,
-    quotient: Quotient,
-    length: float,
-    cocycle: Cocycle,
-    marked: Integers,
+def expand(
+    space: Space, clusters: Clusters, quotient: Quotient, length: float, cocycle: Cocycle
 ) -> None:
+    """Overwrite a cocycle with a quotient's marks below a length. It needs a row per vertex."""
+    marked = np.empty(len(space.cloud.blocks), np.int64)
     while cocycle.pool[0]:
         free_row(cocycle, cocycle.pool[0])
     size, edge = space.cloud.size, Edge(length, 0)
     for cluster in range(len(clusters.centres)):
-        marked[:] = 0
+        marked.fill(0)
         for other in range(size):
             mark = _bit(quotient.marks, cluster, clusters.cluster_of[other]) ^ quotient.flips[other]
             marked[block_of(other)] |= mark << lane_of(other)

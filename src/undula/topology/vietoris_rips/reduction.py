@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from undula.base import limits
 from undula.base.arrays import Floats
 from undula.base.kernels.kernel import inline_step, kernel
-from undula.base.limits import check_memory
 from undula.topology.cloud import GROUP
 from undula.topology.vietoris_rips.clusters import Clusters, clusters_of
 from undula.topology.vietoris_rips.cocycle import (
@@ -26,7 +26,7 @@ from undula.topology.vietoris_rips.cocycle import (
     include,
     reaches_marks,
 )
-from undula.topology.vietoris_rips.edges import Edge, Edges, ends
+from undula.topology.vietoris_rips.edges import Edge, Edges, ends, up_to
 from undula.topology.vietoris_rips.frontier import (
     REACHED,
     Frontier,
@@ -49,13 +49,20 @@ from undula.topology.vietoris_rips.pivots import (
     with_more_room,
 )
 from undula.topology.vietoris_rips.queue import pop
-from undula.topology.vietoris_rips.quotient import expand, first_odd_triangle, guess_quotient
+from undula.topology.vietoris_rips.quotient import (
+    Quotient,
+    agree,
+    empty_quotient,
+    expand,
+    first_odd_triangle,
+)
 from undula.topology.vietoris_rips.space import Space
 
 _FIRST_WORDS = 2**21
 """The words of bit sets to start with: enough for every vertex of 11,000."""
 _GROWTH = 4
-# A loop's *patience* is the number of edges that it visits before it pauses to try `_skip_ahead`.
+_BYTES = 16  # Of a word, in balls and in marks, or of a queued edge.
+# A loop's *patience* is the number of edges that it visits before it pauses to try to skip ahead.
 # That costs about as much as one visit for every `_PAIRS_PER_VISIT` pairs of points.
 _LEAST_PATIENCE, _PAIRS_PER_VISIT = 4000, 3200
 _MEASUREMENTS_PER_VISIT = 32
@@ -79,58 +86,75 @@ def deaths_of_loops(
     space: Space, joins: Edges, births: Edges, limit: float
 ) -> tuple[Floats, Pivots]:
     """Return the length at which each loop dies, or infinity past a limit, and their cocycles."""
-    size, loop = space.cloud.size, len(births.up_to(limit).pairs) - 1
-    deaths = np.full(len(births.pairs), np.inf)
-    deaths[: loop + 1] = _UNFINISHED
-    n_rows = max(2, _FIRST_WORDS // (len(space.cloud.boxes) * GROUP))
-    pivots = empty_pivots(size, len(deaths), 16 * size)
-    work = _Work(births, deaths, limit, *_room(space, n_rows, 64 * min(n_rows, size)), pivots)
-    clusters = None
-    patience = visits = _LEAST_PATIENCE + size**2 // _PAIRS_PER_VISIT
+    deaths, pivots, n_bytes = find_deaths(space, joins, births, limit, limits.memory())
+    check_loop_fits(n_bytes, space.cloud.size)
+    return deaths, pivots
 
-    # The kernel allocates nothing: it returns when it lacks room, and resumes with more.
-    while (stopped := _reduce(space, work, loop, visits, patience)) >= 0:
+
+def check_loop_fits(n_bytes: int, n_points: int) -> None:
+    """Refuse the work that `find_deaths` gave up for want of memory."""
+    limits.check_memory(n_bytes, f"The largest loop among {n_points:,} points", TOO_LARGE)
+
+
+@kernel
+def find_deaths(
+    space: Space, joins: Edges, births: Edges, limit: float, memory: int
+) -> tuple[Floats, Pivots, int]:
+    """Do as `deaths_of_loops`. Also return 0 or, if it gives up, the bytes that it would need.
+
+    `_reduce` allocates nothing: it returns when it lacks room, and resumes here with more.
+    """
+    cloud, loop = space.cloud, len(up_to(births, limit).pairs) - 1
+    size, width = cloud.size, len(cloud.boxes) * GROUP
+    deaths = np.full(len(births.pairs), np.inf)
+    deaths[: loop + 1].fill(_UNFINISHED)
+    pivots, n_rows = empty_pivots(size, len(deaths), 16 * size), max(2, _FIRST_WORDS // width)
+    cocycle = empty_cocycle(cloud, min(n_rows, size))
+    frontier = empty_frontier(cloud, 64 * len(cocycle.rows))
+    clusters = clusters_of(space, 0 * size)  # None yet, as few clouds need any.
+    patience = visits = _LEAST_PATIENCE + size**2 // _PAIRS_PER_VISIT
+    while True:
+        work = _Work(births, deaths, limit, cocycle, frontier, pivots)
+        stopped = _reduce(space, work, loop, visits, patience)
+        if stopped < 0:
+            return deaths, pivots, 0
         visits, loop = visits if stopped == loop else patience, stopped
         if deaths[loop] == _PAUSED:
-            clusters = clusters or clusters_of(space)
-            work = _skip_ahead(space, clusters, joins, work, visits)
+            clusters = clusters if len(clusters.centres) else clusters_of(space, size)
+            quotient = empty_quotient(clusters)
+            length = _proved_life(space, clusters, joins, work, quotient, visits)
             visits *= 2
+            if length > limit:
+                deaths[loop] = np.inf
+            elif length > frontier.window[REACHED]:
+                if len(cocycle.rows) < size:  # A quotient may mark edges at every vertex.
+                    if _BYTES * size * (width + 64) > memory:
+                        return deaths, pivots, _BYTES * size * (width + 64)
+                    cocycle, frontier = empty_cocycle(cloud, size), empty_frontier(cloud, 64 * size)
+                expand(space, clusters, quotient, length, cocycle)
+                restart_at(frontier, length, length / size)
         elif deaths[loop] == _UNFINISHED:
-            counts = len(work.cocycle.rows), len(work.frontier.queue.pairs)
-            cocycle, frontier = _room(space, *(_GROWTH * count for count in counts))
-            work = work._replace(cocycle=cocycle, frontier=frontier)
+            n_rows = min(_GROWTH * len(cocycle.rows), size)
+            n_edges = _GROWTH * len(frontier.queue.pairs)
+            if _BYTES * (n_rows * width + n_edges) > memory:
+                return deaths, pivots, _BYTES * (n_rows * width + n_edges)
+            cocycle, frontier = empty_cocycle(cloud, n_rows), empty_frontier(cloud, n_edges)
+        elif _GROWTH * pivots.entries.nbytes > memory:
+            return deaths, pivots, _GROWTH * pivots.entries.nbytes
         else:
-            work = work._replace(pivots=with_more_room(work.pivots))
-    return deaths, work.pivots
+            pivots = with_more_room(pivots)
 
 
-def _room(space: Space, n_rows: int, n_edges: int) -> tuple[Cocycle, Frontier]:
-    """Make room for a loop with so many active vertices, and so many queued edges."""
-    cloud = space.cloud
-    n_rows = min(n_rows, cloud.size)
-    n_bytes = 16 * (n_rows * len(cloud.boxes) * GROUP + n_edges)
-    check_memory(n_bytes, f"The largest loop among {cloud.size:,} points", TOO_LARGE)
-    return empty_cocycle(cloud, n_rows), empty_frontier(cloud, n_edges)
-
-
-def _skip_ahead(space: Space, clusters: Clusters, joins: Edges, work: _Work, visits: int) -> _Work:
-    """Move a paused loop on, as far as it can be proved to live. That may be no farther."""
-    size, reached = space.cloud.size, work.frontier.window[REACHED]
-    before = np.nextafter(reached, 0)
-    settled = joins.up_to(before).plus(work.births.up_to(before))
-    if (quotient := guess_quotient(clusters, work.cocycle, settled)) is None:
-        return work
-    length = first_odd_triangle(space, clusters, quotient, _MEASUREMENTS_PER_VISIT * visits)
-    if length > work.limit:
-        work.deaths[work.deaths == _PAUSED] = np.inf
-    if not reached < length <= work.limit:
-        return work
-    if len(work.cocycle.rows) < size:
-        cocycle, frontier = _room(space, size, 64 * size)
-        work = work._replace(cocycle=cocycle, frontier=frontier)
-    expand(space, clusters, quotient, length, work.cocycle)
-    restart_at(work.frontier, length, length / size)
-    return work
+@kernel
+def _proved_life(
+    space: Space, clusters: Clusters, joins: Edges, work: _Work, quotient: Quotient, visits: int
+) -> float:
+    """Return a length up to which a paused loop lives as `quotient`, or 0 if it is none."""
+    before = np.nextafter(work.frontier.window[REACHED], 0.0)
+    for settled in up_to(joins, before), up_to(work.births, before):
+        if not agree(clusters, work.cocycle, settled, quotient):
+            return 0.0
+    return first_odd_triangle(space, clusters, quotient, _MEASUREMENTS_PER_VISIT * visits)
 
 
 @kernel

@@ -8,6 +8,7 @@ Lengths from coordinates are squared. A matrix is laid out as a `Cloud` whose ax
 lengths from point i.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from llvmlite import ir
 from numba import types
 
 from undula.base.arrays import Array, Floats
-from undula.base.kernels.kernel import inline_step, step
+from undula.base.kernels.kernel import inline_step, kernel, step
 from undula.base.kernels.lane_maths import multiply_add
 from undula.base.kernels.lanes import (
     Lanes,
@@ -64,15 +65,16 @@ class Space(NamedTuple):
     keys: Array
 
 
-def space_of(cloud: Cloud, points: Floats, samples: Floats) -> Space:
-    """Give a cloud an empty cache, whose keys are centred on the median of some sample lengths.
+@kernel
+def space_of(cloud: Cloud, points: Floats, typical: float) -> Space:
+    """Give a cloud an empty cache, whose keys are centred on a typical length.
 
     So an outlier does not cost the other keys their resolution. Out of range, keys saturate.
     """
-    samples = np.sort(samples[samples > 0])
-    middle = int(samples.view(np.int64)[len(samples) // 2]) >> _DROPPED_BITS if len(samples) else 0
+    middle = int(np.float64(typical).view(np.int64)) >> _DROPPED_BITS
     n_lines = cloud.size * (len(cloud.blocks) + len(cloud.boxes))
-    n_slots = 1 << min(n_lines.bit_length(), _SLOT_BITS_BY_AXES[: points.shape[1] + 1][-1])
+    most_bits = _SLOT_BITS_BY_AXES[min(points.shape[1], len(_SLOT_BITS_BY_AXES) - 1)]
+    n_slots = 1 << min(math.frexp(float(n_lines))[1], most_bits)
     tags, keys = np.full(n_slots, -1, np.int32), np.empty(n_slots * BLOCK, np.int16)
     return Space(cloud, points, middle, tags, keys)
 

@@ -16,6 +16,7 @@ import numpy as np
 from undula.base.arrays import Array, Floats, Integers
 from undula.base.kernels.kernel import inline_step, kernel, step
 from undula.base.kernels.lanes import count_bits, lowest_bit
+from undula.base.limits import check_memory
 from undula.topology.cloud import BLOCK, block_of, lane_of
 from undula.topology.vietoris_rips.edges import Edges, ends, pair_of
 from undula.topology.vietoris_rips.graph import toggle
@@ -31,6 +32,7 @@ from undula.topology.vietoris_rips.pivots import (
     NO_OWNER,
     START,
     STOP,
+    TOO_LARGE,
     Pivots,
     claim,
     empty_pivots,
@@ -72,6 +74,7 @@ def bars_of_voids(n_vertices: int, edges: Edges, loops: Pivots) -> Floats:
     )
     pivots, void = empty_pivots(n_vertices, count, len(edges.pairs)), count - 1
     while (void := _reduce(edges, lune, cocycle, pivots, births, deaths, void)) >= 0:
+        check_memory(4 * pivots.entries.nbytes, "The largest voids", TOO_LARGE)
         pivots = with_more_room(pivots)
     return np.column_stack([edges.lengths[births[:, 0]], deaths])
 
