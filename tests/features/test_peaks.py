@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from undula import PeakFeatures
+from undula.topology.peak_scales import multiscale_summaries
 
 from oracles import fisher as oracle
 
@@ -28,3 +29,14 @@ def test_peaks_are_counted_and_a_constant_has_none():
     column = model.get_feature_names_out().tolist().index("width1.level.peaks.log_count")
     assert np.expm1(features[0, column]) == pytest.approx(7)
     assert not features[1].any()
+
+
+def test_the_features_are_the_summaries_of_each_signal_by_itself():
+    rng = np.random.default_rng(0)
+    series = [rng.normal(size=(2, length)).cumsum(axis=1) for length in (60, 1, 3, 70, 80)]
+    model = PeakFeatures().fit(series)
+    features = model.transform(series).reshape(5, 2, len(model.scales_), -1)
+    for index, signal in enumerate(model.signals(model.compressor_.pack(series))):
+        scales, levels = model.scales_[[index] * 2], model.levels_[[index] * 2]
+        alone = multiscale_summaries(signal, [1], scales, levels, model.length_)[:, :, 0]
+        np.testing.assert_array_equal(features[:, :, index], alone.reshape(5, 2, -1))

@@ -3,8 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from undula.base.kernels.packed import Packed
 from undula.topology import sublevel
-from undula.topology.peaks import LEAST_LIFETIME, SUMMARY_NAMES, bar_shares, peak_summaries
+from undula.topology.peak_scales import multiscale_summaries
+from undula.topology.peaks import LEAST_LIFETIME, SUMMARY_NAMES, bar_shares
 
 from oracles import peaks as oracle
 
@@ -35,7 +37,8 @@ def test_summaries_match_their_definitions():
     rng = np.random.default_rng(0)
     series = [rng.normal(size=length).astype(np.float32) for length in (700, 1, 2, 5, 193, 40)]
     bounds = np.cumsum([0, *map(len, series)])
-    found = peak_summaries(np.concatenate(series), bounds, 2.0, LEVELS, 100.0)
+    packed, levels = Packed(np.concatenate(series)[None], bounds), np.tile(LEVELS, (2, 1, 1))
+    found = multiscale_summaries(packed, [1], np.full((2, 1), 2.0), levels, 100.0)[:, 0, 0]
     for x, (valleys, peaks) in zip(series, found, strict=True):
         x, weight = x.astype(float) / 2, 100 / len(x)
         assert valleys == pytest.approx(

@@ -12,7 +12,8 @@ from undula.base.kernels.packed import Packed, batches, spread_sample
 from undula.base.kernels.parallel import parallel_map
 from undula.base.storable import require
 from undula.families.family import Family
-from undula.topology.peaks import LEVELS, SUMMARY_NAMES, bar_shares, peak_summaries
+from undula.topology.peak_scales import multiscale_summaries
+from undula.topology.peaks import LEVELS, SUMMARY_NAMES, bar_shares
 
 _WIDTHS = (1, 2, 4, 8, 16, 32)
 _MOST_SCALES_OVER_CHANNELS = 72
@@ -79,13 +80,9 @@ class PeakFamily(Family):
 
         def describe(batch: slice) -> None:
             packed = self.compressor_.pack(data.series[batch])
-            for index, signal in enumerate(self.signals(packed)):
-                for channel, values in enumerate(signal.values):
-                    scale, levels = self.scales_[index, channel], self.levels_[index, channel]
-                    summaries = peak_summaries(
-                        values, signal.bounds, float(scale), levels, self.length_
-                    )
-                    features[batch, channel, index] = summaries
+            features[batch] = multiscale_summaries(
+                packed, self.widths_, self.scales_, self.levels_, self.length_
+            )
 
         parts = batches(data.lengths, data.n_channels, self.n_jobs)
         parallel_map(describe, parts, self.n_jobs, "Features: peaks")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from undula.base.arrays import Floats, Floats32, Integers
+from undula.base.arrays import Floats, Floats32
 from undula.base.kernels.kernel import kernel, step
 from undula.base.kernels.lane_maths import (
     FOLDED,
@@ -41,31 +41,18 @@ CAPPED = TENTS + LEVELS
 BARS = CAPPED + CAPS
 
 
-class _Bars(NamedTuple):
+class Bars(NamedTuple):
     """One diagram's bars, with room to pad them to whole tiles, and partial sums over them."""
 
     births: Floats32
     deaths: Floats32
     sums: Floats32
 
-
-def peak_summaries(
-    values: Floats32, bounds: Integers, scale: float, levels: Floats32, usual_length: float
-) -> Floats32:
-    """Summarise the sublevel diagrams of `values / scale` and of its negative.
-
-    The series lie end to end, between `bounds`. `levels` holds `LEVELS` heights, in rising order.
-    Sums over bars are rates, for each `usual_length` samples. The result is series x 2 x
-    `SUMMARY_NAMES`.
-    """
-    pairing = Pairing.for_length(int(np.diff(bounds).max()))
-    room = len(pairing.lows) + TILE
-    bars = _Bars(aligned_zeros(room), aligned_zeros(room), aligned_zeros(BARS * FOLDED))
-    summaries = np.zeros((len(bounds) - 1, 2, len(SUMMARY_NAMES)), dtype=np.float32)
-    _summarise(
-        values, bounds, 1 / scale, _both_sides(levels), usual_length, pairing, bars, summaries
-    )
-    return summaries
+    @classmethod
+    def sized_for(cls, pairing: Pairing) -> "Bars":
+        """Allocate for as many bars as a pairing holds."""
+        room = len(pairing.lows) + TILE
+        return cls(aligned_zeros(room), aligned_zeros(room), aligned_zeros(BARS * FOLDED))
 
 
 def bar_shares(values: Floats, levels: Floats32, amounts: Floats) -> Floats:
@@ -75,7 +62,7 @@ def bar_shares(values: Floats, levels: Floats32, amounts: Floats) -> Floats:
     its two extrema. A summary in which no bar has a part counts evenly over the samples.
     """
     shares = np.zeros(len(values))
-    for signal, heights, side in zip((values, -values), _both_sides(levels), amounts, strict=True):
+    for signal, heights, side in zip((values, -values), both_sides(levels), amounts, strict=True):
         lows, highs = bar_samples(signal)
         births, deaths = signal[lows], signal[highs]
         lifetimes = deaths - births
@@ -92,36 +79,39 @@ def bar_shares(values: Floats, levels: Floats32, amounts: Floats) -> Floats:
     return shares
 
 
-def _both_sides(levels: Floats32) -> Floats32:
-    return np.array([levels, -levels[::-1]])
+def both_sides(levels: Floats32) -> Floats32:
+    """Pair each row of rising heights with those of the negative signal."""
+    return np.stack([levels, -levels[..., ::-1]], axis=-2)
 
 
 @kernel
-def _summarise(
-    values: Floats32,
-    bounds: Integers,
+def summarise_peaks(
+    signal: Floats32,
     gain: float,
     levels: Floats32,
-    usual_length: float,
+    weight: float,
     pairing: Pairing,
-    bars: _Bars,
+    bars: Bars,
     summaries: Floats32,
 ) -> None:
-    for series in range(len(bounds) - 1):
-        signal = values[bounds[series] : bounds[series + 1]]
-        inner, remaining = cancel_inner_swings(signal, pairing)
-        for side in range(2):
-            sign = 1.0 - 2.0 * side
-            paired = pair_remaining(signal, sign, inner, remaining, pairing)
-            count = _gather(signal, sign * gain, paired, pairing, bars)
-            if count:
-                _keep_longest(bars, count, summaries[series, side])
-                _add_up(bars, count, levels[side])
-                _finish(bars.sums, count, usual_length / len(signal), summaries[series, side])
+    """Summarise the sublevel diagrams of `gain * signal` and of its negative.
+
+    `levels` holds `LEVELS` heights for `both_sides`, and each bar counts as `weight` bars.
+    `summaries` starts as 2 x `SUMMARY_NAMES` zeros.
+    """
+    inner, remaining = cancel_inner_swings(signal, pairing)
+    for side in range(2):
+        sign = 1.0 - 2.0 * side
+        paired = pair_remaining(signal, sign, inner, remaining, pairing)
+        count = _gather(signal, sign * gain, paired, pairing, bars)
+        if count:
+            _keep_longest(bars, count, summaries[side])
+            _add_up(bars, count, levels[side])
+            _finish(bars.sums, count, weight, summaries[side])
 
 
 @step
-def _gather(signal: Floats32, gain: float, paired: int, pairing: Pairing, bars: _Bars) -> int:
+def _gather(signal: Floats32, gain: float, paired: int, pairing: Pairing, bars: Bars) -> int:
     """List and count the bars longer than `LEAST_LIFETIME`, padded with bars of zero length."""
     count, at = 0, np.uint64
     for bar in range(paired):
@@ -135,7 +125,7 @@ def _gather(signal: Floats32, gain: float, paired: int, pairing: Pairing, bars: 
 
 
 @step
-def _keep_longest(bars: _Bars, count: int, summary: Floats32) -> None:
+def _keep_longest(bars: Bars, count: int, summary: Floats32) -> None:
     """Insert bars by lifetime, last first, because the longest tend to be paired last."""
     last = BARS + 3 * (LONGEST - 1)
     for bar in range(count - 1, -1, -1):
@@ -152,7 +142,7 @@ def _keep_longest(bars: _Bars, count: int, summary: Floats32) -> None:
 
 
 @step
-def _add_up(bars: _Bars, count: int, levels: Floats32) -> None:
+def _add_up(bars: Bars, count: int, levels: Floats32) -> None:
     """Add each bar's term to the sum behind each summary."""
     sums = bars.sums
     # Midpoints are relative to the last bar's, which avoids cancellation in their variance.
