@@ -14,7 +14,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from change_series import ONE_CHANGE, SOURCES, UNCHANGED, alternating
+from change_series import ONE_CHANGE, SOURCES, UNCHANGED, alternating, uneven_levels
 from measure import print_header, print_row
 
 import undula
@@ -54,7 +54,9 @@ RULES = {
     "large-steps": [(kinds, "with_large_steps", same)],
     "noise": [(kinds, "noise_changes", lambda *arguments: noise.Tested(noise.NOTHING, False))],
     "unconfirmed": [(kinds, "_UNCONFIRMED", 0.0)],
-    "smooth-curve": [(noise, "_is_smooth_curve", never)],
+    "waveform": [(kinds, "cuts_waveform", never)],
+    "recurring-steps": [(noise, "_recurring_steps", lambda *arguments: noise.NOTHING)],
+    "smooth-curve": [(noise, "_cost_of_curve", lambda cost: np.inf)],
     "ranks": [(noise, "normal_scores", trend.standardised)],
     "dispersion": [(noise, "_dispersion", lambda *arguments: 1.0)],
     "redundancy": [(noise, "redundancy", lambda values: 1.0)],
@@ -87,6 +89,7 @@ def columns(data, quick):
         for name, load in SOURCES.items()
     }
     recurring = [case(alternating(rng, 300), [range(300, 6000, 300)])]
+    recurring += [case(*uneven_levels(rng, 150)) for _ in range(runs // 4)]
     unchanged = [case(make(rng, int(n)), [[]]) for make in UNCHANGED.values() for n in lengths]
     single = [case(make(rng), [[500]]) for make in ONE_CHANGE.values() for _ in range(runs // 2)]
     steps = [case(rng.normal(np.repeat([0, 4], half)), [[half]]) for half in halves]

@@ -93,3 +93,9 @@ def alternating(rng, length):
     """Return 20 regimes of `length` samples, with periods of 20 and 33 in turn."""
     values = np.concatenate([sine(rng, length, period) for period in (20, 33) * 10])
     return values + rng.normal(0, 0.2, len(values))
+
+
+def uneven_levels(rng, length):
+    """Return 16 regimes of about `length` samples, 1.5 sd apart in turn, and their changes."""
+    lengths = rng.integers(length // 2, 3 * length // 2, 16)
+    return rng.normal(1.5 * (np.arange(16) % 2).repeat(lengths)), [lengths.cumsum()[:-1].tolist()]

@@ -9,7 +9,7 @@ import resource
 from functools import partial
 
 import numpy as np
-from change_series import ONE_CHANGE, SOURCES, UNCHANGED, alternating
+from change_series import ONE_CHANGE, SOURCES, UNCHANGED, alternating, uneven_levels
 from measure import print_header, print_row, run_parts, timed
 
 import undula
@@ -95,10 +95,15 @@ def one_change(options):
         print_row(name, found_share(case, runs))
 
 
+def levels_covering(length):
+    cases = [uneven_levels(np.random.default_rng(seed), length) for seed in range(5)]
+    return np.mean([undula.change_covering(truth, ours("auto", x), len(x)) for x, truth in cases])
+
+
 def recurring(options):
-    print_header("20 regimes, periods 20 and 33 in turn, each of", "Covering")
+    print_header("Covering, for regimes of", "Periods 20 and 33 in turn", "Levels 1.5 sd apart")
     for length in (500,) if options.quick else (150, 300, 500, 2000):
-        print_row(length, alternating_covering(length))
+        print_row(length, alternating_covering(length), levels_covering(length))
 
 
 def long(options):

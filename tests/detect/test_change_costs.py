@@ -1,4 +1,4 @@
-"""The search, the three costs and the metrics, against their oracles."""
+"""The search, the costs and the metrics, against their oracles."""
 
 import numpy as np
 import pytest
@@ -11,6 +11,7 @@ from undula.detect.changes import scan, trend
 from undula.detect.changes.curves import smooth_curve
 from undula.detect.changes.gains import gain_table
 from undula.detect.changes.isotonic import non_increasing_fit
+from undula.detect.changes.levels import LevelCost
 from undula.detect.changes.partition import best_edges
 from undula.detect.changes.regression import Model, segment_costs
 from undula.detect.changes.rows import Rows
@@ -54,6 +55,21 @@ def test_regression_costs_are_those_of_least_squares_read_from_each_origin(seed,
             oracle.regression_cost(values[read], times[read], 0.8, 0.1) if read[1:].size else 0
         )
         assert cost == pytest.approx(expected, abs=1e-3)
+
+
+@given(seeds, st.integers(5, 95))
+def test_level_costs_are_the_squared_errors_of_the_known_values_about_their_means(seed, split):
+    rng = np.random.default_rng(seed)
+    known = np.flatnonzero((np.arange(100) % 3 == 0) | (rng.random(100) < 0.7))
+    values = rng.normal(known / 30)
+    cost = LevelCost([(values, known)], length=100, least=2, penalty=1.0)
+    errors = [oracle.squared_error([], values[side]) for side in (known < split, known >= split)]
+    found = cost(np.array([split, split]), np.array([0, 100]))
+    assert found * cost.variances[0] == pytest.approx(errors)
+    freedom = len(known) - 2
+    assert cost.deviance(np.array([0, split, 100])) == pytest.approx(
+        freedom * np.log(sum(errors) / freedom), abs=1e-6
+    )
 
 
 def test_a_smooth_curve_is_the_least_squares_fit_of_its_terms():

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
-from undula import find_changes
+from undula import change_covering, find_changes
 
 pytestmark = pytest.mark.filterwarnings("ignore::undula.Note")
 
@@ -67,6 +67,22 @@ def bearing(rng):
     turns = np.cumsum(1 + 2e-4 * slow(rng, 20_000, 0.99)) / 400.7
     hum = sum(size * np.sin(2 * np.pi * order * turns) for order, size in [(1, 0.4), (35, 1)])
     return hum + 0.2 * lfilter([1], [1, -1.6, 0.9], rng.normal(size=20_000))
+
+
+def uneven_heartbeats(rng):
+    time = np.arange(-100, 200)
+    beat = sum(
+        size * np.exp(-(((time - at) / width) ** 2))
+        for size, at, width in [(0.15, -50, 10), (1, 0, 4), (-0.3, 9, 4), (0.3, 70, 20)]
+    )
+    moments = np.isin(np.arange(4000), rng.integers(150, 330, 30).cumsum())
+    return np.convolve(moments, beat, "same") + 0.005 * slow(rng, 4000)
+
+
+def uneven_regimes(rng, count, length):
+    """Return levels that alternate between 0 and 1, and where they change."""
+    lengths = (length // 2 + rng.exponential(length / 2, count)).astype(int)
+    return (np.arange(count) % 2.0).repeat(lengths), lengths.cumsum()[:-1]
 
 
 # What makes a series, where it changes and to within how many samples, and in which channel.
@@ -154,6 +170,22 @@ def test_every_large_step_is_found(levels, length):
     edges = length * np.array([0, 4, 7, 15, 18, 25, 30]) // 30
     found = answers(lambda rng: rng.normal(20 * np.repeat(levels, np.diff(edges))))
     assert [one.indices.tolist() for one in found].count(edges[1:-1].tolist()) >= 9
+
+
+@pytest.mark.parametrize(
+    ("lag", "noise", "length"), [(0, 1 / 1.5, 150), (0, 0.4, 60), (0.9, 0.01, 200)]
+)
+def test_levels_that_recur_are_all_found(lag, noise, length):
+    coverings = []
+    for rng in map(np.random.default_rng, range(10)):
+        levels, changes = uneven_regimes(rng, 16, length)
+        found = find_changes(rng.normal(lfilter([1 - lag], [1, -lag], levels), noise))
+        coverings.append(change_covering(changes.tolist(), found.indices, len(levels)))
+    assert np.sum(np.array(coverings) > 0.8) >= 9
+
+
+def test_the_parts_of_uneven_heartbeats_are_no_changes():
+    assert sum(map(len, answers(uneven_heartbeats))) <= 3
 
 
 def test_a_brief_shift_of_a_cycle_has_both_its_changes():

@@ -15,6 +15,7 @@ from undula.detect.changes.rows import Rows, without_drift
 from undula.detect.changes.scan import segment
 from undula.detect.changes.steps import with_large_steps
 from undula.detect.changes.trend import TrendCost, keeps_returning, wanders
+from undula.detect.changes.waveform import cuts_waveform
 from undula.detect.windows import SHORT
 
 Kind = Literal["auto", "pattern", "trend", "noise"]
@@ -83,10 +84,12 @@ class _Search:
         if self.cycle.least_length and is_long:
             return "pattern", self._with_steps(self.pattern())
         noise, fits = self.noise()
-        if not fits or self.cycle.least_length or (is_long and self._pattern_shows_more(noise)):
+        is_waveform = is_long and cuts_waveform(self.rows, noise.indices)
+        fits = fits and not (is_waveform or self.cycle.least_length)
+        if not fits or (is_long and self._pattern_shows_more(noise)):
             pattern = self.pattern()
-            # A long cycle that noise cannot follow is no change, even if pattern finds none.
-            can_answer = len(pattern.indices) or (self.cycle.period and is_long)
+            # What repeats, and noise cannot follow, is no change even if pattern finds none.
+            can_answer = len(pattern.indices) or is_waveform or (self.cycle.period and is_long)
             if can_answer and self._are_enough(pattern):
                 return "pattern", self._with_steps(pattern)
         if self._are_enough(noise):

@@ -15,7 +15,8 @@ from scipy.special import ndtri
 from undula.base.arrays import Floats, Integers
 from undula.base.data.scaling import standardised
 from undula.detect.changes.curves import MOST_WAVES, smooth_curve
-from undula.detect.changes.partition import LEAST_LENGTH, NOTHING, Found
+from undula.detect.changes.levels import LevelCost, may_be_levels
+from undula.detect.changes.partition import LEAST_LENGTH, NOTHING, Found, strengths
 from undula.detect.changes.regression import Model, segment_costs, whole_variance
 from undula.detect.changes.rows import Rows, most_changing, redundancy, unsteadiness
 from undula.detect.changes.scan import chosen_edges, segment
@@ -60,6 +61,12 @@ class NoiseCost:
             total += segment_costs(model, known.searchsorted(edges), known.searchsorted(origins))
         return total
 
+    def total(self, edges: Integers, sensitivity: float) -> float:
+        """Return the cost of all the segments between some edges, with their penalties."""
+        return float(
+            self(edges[:-1], edges[1:]).sum() + (len(edges) - 2) * self.penalty / sensitivity
+        )
+
 
 def noise_changes(rows: Rows, least_length: int, sensitivity: float, count: int | None) -> Tested:
     """Return the changes that pay their penalty, which heavy tails raise, or the `count` best."""
@@ -71,7 +78,17 @@ def noise_changes(rows: Rows, least_length: int, sensitivity: float, count: int 
         cost = NoiseCost(rows.only(unsteadiness(rows).argmax(0, keepdims=True)), least_length)
         cost.penalty += 3 * math.log(len(rows.values))
         more = chosen_edges(cost, 1.5 * sensitivity, count)
-    if len(more) == 2 or (not count and _is_smooth_curve(cost, more, sensitivity)):
+    tested = _confirmed(cost, more, sensitivity, count)
+    steps = NOTHING if count else _recurring_steps(cost, tested.found.indices, sensitivity)
+    return Tested(steps, fits=True) if len(steps.indices) else tested
+
+
+def _confirmed(cost: NoiseCost, more: Integers, sensitivity: float, count: int | None) -> Tested:
+    """Keep those of the edges `more` that pay in full, unless a smooth curve does as well."""
+    if len(more) == 2:
+        return Tested(NOTHING, fits=True)
+    edges = chosen_edges(cost, sensitivity, None, among=more)
+    if not count and _cost_of_curve(cost) < cost.total(edges, sensitivity):
         return Tested(NOTHING, fits=True)
     pairs = zip(cost.models, cost.known, strict=True)
     dispersion = fmean(_dispersion(row.values, known.searchsorted(more)) for row, known in pairs)
@@ -80,17 +97,41 @@ def noise_changes(rows: Rows, least_length: int, sensitivity: float, count: int 
     # Where the model is wrong, ever more changes turn up as the penalty falls. Nor does it fit a
     # deterministic signal, which is very smooth or has light tails.
     is_stable = len(more[1:-1]) <= 2 + 1.1 * len(found.indices)
-    is_random = dispersion > 0.7 - 2 / math.sqrt(rows.length)
+    is_random = dispersion > 0.7 - 2 / math.sqrt(cost.blocks)
     return Tested(found, is_stable and is_random and not any(row.floor for row in cost.models))
 
 
-def _is_smooth_curve(cost: NoiseCost, places: Integers, sensitivity: float) -> bool:
-    """Tell whether noise about a slow curve explains the rows as well as segments do."""
-    edges = chosen_edges(cost, sensitivity, None, among=places)
-    segmented = cost(edges[:-1], edges[1:]).sum() + (len(edges) - 2) * cost.penalty / sensitivity
+def _recurring_steps(cost: NoiseCost, known: Integers, sensitivity: float) -> Found:
+    """Return steps in white noise, if they outnumber the known changes and explain the rows best.
+
+    Drift can mimic each one of many modest steps, but not all of them. So they are judged together,
+    and after the first each pays only for its place among the others.
+    """
+    if not may_be_levels([model.values for model in cost.models]):
+        return NOTHING
+    rows = [(model.values, at) for model, at in zip(cost.models, cost.known, strict=True)]
+    levels = LevelCost(rows, cost.blocks, cost.least, cost.penalty)
+    edges = chosen_edges(levels, sensitivity, None)
+    if (count := len(edges) - 2) <= len(known):
+        return NOTHING
+    constant, factor = _NOISE_PENALTY
+    price = count * cost.penalty - (count - 1) * (constant + factor * math.log(count))
+    deviance = levels.deviance(edges)
+    total = deviance + price / sensitivity
+    if total > cost.total(np.r_[0, known, cost.blocks], sensitivity) or total > _cost_of_curve(
+        cost
+    ):
+        return NOTHING
+    # No step is surer than the case for steps as a whole.
+    together = (cost.total(edges[[0, -1]], sensitivity) - deviance) / price
+    return Found(edges[1:-1], np.minimum(strengths(levels, edges), together))
+
+
+def _cost_of_curve(cost: NoiseCost) -> float:
+    """Return the cost of the rows as noise about a slow curve."""
     counts = np.unique(np.geomspace(1, MOST_WAVES, 13).round().astype(int))
     counts = counts[counts * cost.least < cost.blocks]
-    return bool(sum(_cost_about_curve(model, counts) for model in cost.models) < segmented)
+    return sum(_cost_about_curve(model, counts) for model in cost.models)
 
 
 def _cost_about_curve(model: Model, wave_counts: Integers) -> float:

@@ -1,0 +1,58 @@
+"""The plainest account of a row: steps of level, in white noise of one variance."""
+
+import numpy as np
+
+from undula.base.arrays import Floats, Integers
+
+
+class LevelCost:
+    """The squared error about a segment's mean, in variances of the noise, summed over the rows.
+
+    Each row comes as its known values and their positions.
+    """
+
+    block = 1
+
+    def __init__(
+        self, rows: list[tuple[Floats, Integers]], length: int, least: int, penalty: float
+    ) -> None:
+        self.blocks, self.least, self.penalty = length, least, penalty
+        self.known = [known for _, known in rows]
+        self.sums = [np.cumsum([np.r_[0, row], np.r_[0, row**2]], axis=1) for row, _ in rows]
+        self.variances = [np.mean(np.diff(row, prepend=row[0]) ** 2) / 2 + 1e-10 for row, _ in rows]
+
+    def __call__(self, edges: Integers, origins: Integers) -> Floats:
+        """Return the cost of the segment between each edge and its origin."""
+        total = np.where(abs(origins - edges) < self.least, np.inf, 0.0)
+        for errors, variance in zip(self._errors(edges, origins), self.variances, strict=True):
+            total += errors / variance
+        return total
+
+    def deviance(self, edges: Integers) -> float:
+        """Return twice the negative log-likelihood of all the segments between some edges."""
+        total = 0.0
+        for errors, known in zip(self._errors(edges[:-1], edges[1:]), self.known, strict=True):
+            freedom = max(1, len(known) - len(errors))
+            total += freedom * np.log(errors.sum() / freedom + 1e-10)
+        return total
+
+    def _errors(self, edges: Integers, origins: Integers) -> list[Floats]:
+        errors = []
+        for sums, known in zip(self.sums, self.known, strict=True):
+            here, there = known.searchsorted(edges), known.searchsorted(origins)
+            plain, squares = abs(sums[:, here] - sums[:, there])
+            errors.append(np.maximum(squares - plain**2 / np.maximum(abs(here - there), 1), 0))
+        return errors
+
+
+def may_be_levels(rows: list[Floats]) -> bool:
+    """Tell quickly whether a search could pay: some row's level moves, and the noise looks white.
+
+    In white noise, values two apart differ as much as neighbours do. In a random walk the mean
+    square is twice as large, and a search would find steps everywhere.
+    """
+    near, far = (
+        np.array([np.sum((row[lag:] - row[:-lag]) ** 2) for row in rows]) for lag in (1, 2)
+    )
+    unmoved = [2 * row.var() * (len(row) - 2 * np.sqrt(len(row))) for row in rows]
+    return bool((near < unmoved).any() and (far < 1.5 * near).all())
