@@ -5,13 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import isotonic_regression
+from scipy.signal import lfilter
 
 from undula import InputError, change_covering, change_f1
 from undula.detect.changes import scan, trend
 from undula.detect.changes.curves import smooth_curve
 from undula.detect.changes.gains import gain_table
 from undula.detect.changes.isotonic import non_increasing_fit
-from undula.detect.changes.levels import LevelCost
+from undula.detect.changes.levels import LevelCost, whitened
 from undula.detect.changes.partition import best_edges
 from undula.detect.changes.regression import Model, segment_costs
 from undula.detect.changes.rows import Rows
@@ -70,6 +71,14 @@ def test_level_costs_are_the_squared_errors_of_the_known_values_about_their_mean
     assert cost.deviance(np.array([0, split, 100])) == pytest.approx(
         freedom * np.log(sum(errors) / freedom), abs=1e-6
     )
+
+
+@pytest.mark.parametrize("memory", [0, 0.5, 0.9])
+def test_whitening_leaves_the_shocks_of_noise_despite_steps(memory):
+    shocks = np.random.default_rng(0).normal(size=4000)
+    noise = lfilter([1], [1, -memory], shocks)
+    left = whitened(noise + 5 * (np.arange(4000) // 500 % 2))[:500]
+    assert np.corrcoef(left, shocks[:500])[0, 1] > 0.99
 
 
 def test_a_smooth_curve_is_the_least_squares_fit_of_its_terms():

@@ -1,4 +1,4 @@
-"""The plainest account of a row: steps of level, in white noise of one variance."""
+"""The plainest account of a row: steps of level, in noise that is the same throughout."""
 
 import numpy as np
 
@@ -45,14 +45,19 @@ class LevelCost:
         return errors
 
 
-def may_be_levels(rows: list[Floats]) -> bool:
-    """Tell quickly whether a search could pay: some row's level moves, and the noise looks white.
+def whitened(values: Floats) -> Floats:
+    """Take from each value the share of the one before that its noise clearly remembers.
 
-    In white noise, values two apart differ as much as neighbours do. In a random walk the mean
-    square is twice as large, and a search would find steps everywhere.
+    That share comes from the sizes of differences one and two samples apart, which steps hardly
+    move.
     """
-    near, far = (
-        np.array([np.sum((row[lag:] - row[:-lag]) ** 2) for row in rows]) for lag in (1, 2)
-    )
-    unmoved = [2 * row.var() * (len(row) - 2 * np.sqrt(len(row))) for row in rows]
-    return bool((near < unmoved).any() and (far < 1.5 * near).all())
+    near, far = (abs(values[lag:] - values[:-lag]).sum() for lag in (1, 2))
+    memory = min(1.0, (far / near) ** 2 - 1) if near else 0.0
+    is_clear = memory > 2 / np.sqrt(len(values))
+    return np.asarray(values - is_clear * memory * np.r_[values[0], values[:-1]])
+
+
+def level_moves(values: Floats) -> bool:
+    """Tell whether neighbours are more alike than in white noise, by von Neumann's test."""
+    least = 2 * values.var() * (len(values) - 2 * np.sqrt(len(values)))
+    return bool(np.sum(np.diff(values) ** 2) < least)

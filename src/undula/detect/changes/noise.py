@@ -15,7 +15,7 @@ from scipy.special import ndtri
 from undula.base.arrays import Floats, Integers
 from undula.base.data.scaling import standardised
 from undula.detect.changes.curves import MOST_WAVES, smooth_curve
-from undula.detect.changes.levels import LevelCost, may_be_levels
+from undula.detect.changes.levels import LevelCost, level_moves, whitened
 from undula.detect.changes.partition import LEAST_LENGTH, NOTHING, Found, strengths
 from undula.detect.changes.regression import Model, segment_costs, whole_variance
 from undula.detect.changes.rows import Rows, most_changing, redundancy, unsteadiness
@@ -102,14 +102,14 @@ def _confirmed(cost: NoiseCost, more: Integers, sensitivity: float, count: int |
 
 
 def _recurring_steps(cost: NoiseCost, known: Integers, sensitivity: float) -> Found:
-    """Return steps in white noise, if they outnumber the known changes and explain the rows best.
+    """Return steps in steady noise, if they outnumber the known changes and explain the rows best.
 
     Drift can mimic each one of many modest steps, but not all of them. So they are judged together,
     and after the first each pays only for its place among the others.
     """
-    if not may_be_levels([model.values for model in cost.models]):
+    rows = [(whitened(row.values), at) for row, at in zip(cost.models, cost.known, strict=True)]
+    if not any(level_moves(values) for values, _ in rows):
         return NOTHING
-    rows = [(model.values, at) for model, at in zip(cost.models, cost.known, strict=True)]
     levels = LevelCost(rows, cost.blocks, cost.least, cost.penalty)
     edges = chosen_edges(levels, sensitivity, None)
     if (count := len(edges) - 2) <= len(known):
