@@ -57,6 +57,7 @@ RULES = {
     "waveform": [(kinds, "cuts_waveform", never)],
     "recurring-steps": [(noise, "_recurring_steps", lambda *arguments: noise.NOTHING)],
     "smooth-curve": [(noise, "_cost_of_curve", lambda cost: np.inf)],
+    "start-weight": [(noise, "start_weight", lambda values: 1.0)],
     "ranks": [(noise, "normal_scores", trend.standardised)],
     "dispersion": [(noise, "_dispersion", lambda *arguments: 1.0)],
     "redundancy": [(noise, "redundancy", lambda values: 1.0)],

@@ -38,6 +38,7 @@ UNCHANGED = FAMILIES | {
     "AR(0.98) under noise": lambda rng, n: rng.normal(0.2 * autoregression(rng, n, 0.98)),
     "moving average of 10": lambda rng, n: np.convolve(rng.normal(size=n + 9), [1] * 10, "valid"),
     "AR(3), all roots 0.7": _smooth,
+    "differenced white": lambda rng, n: np.diff(rng.normal(size=n + 1)),
     "rare counts": lambda rng, n: rng.poisson(0.2, n),
     "square wave": _square,
     "noisy square wave": lambda rng, n: _square(rng, n) + rng.normal(0, 0.2, n),

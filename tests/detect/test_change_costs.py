@@ -49,11 +49,12 @@ def test_regression_costs_are_those_of_least_squares_read_from_each_origin(seed,
     values = noise[0] + rng.random() * noise[1].cumsum() + rng.random() * np.arange(144) / 10
     times = rng.uniform(0.5, 2, 144).cumsum()
     edges, origins = np.array([*pairs, (1, 2)]).T ** 2
-    costs = segment_costs(Model(values, times, np.arange(144.0), 0.8, 0.1), edges, origins)
+    settings = 0.8, 0.1, rng.choice([0.3, 1.0])
+    costs = segment_costs(Model(values, times, np.arange(144.0), *settings), edges, origins)
     for cost, edge, origin in zip(costs, edges, origins, strict=True):
         read = np.arange(origin, edge) if edge > origin else np.arange(origin - 1, edge - 1, -1)
         expected = (
-            oracle.regression_cost(values[read], times[read], 0.8, 0.1) if read[1:].size else 0
+            oracle.regression_cost(values[read], times[read], *settings) if read[1:].size else 0
         )
         assert cost == pytest.approx(expected, abs=1e-3)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.signal import lfilter
+from scipy.signal import butter, lfilter
 
 from undula import change_covering, find_changes
 
@@ -124,6 +124,8 @@ UNCHANGED = {
     "a steady bearing": bearing,
     "slow noise under white": lambda rng: 0.2 * slow(rng, 1500, 0.98) + rng.normal(size=1500),
     "smooth noise": lambda rng: lfilter([1], np.poly([0.7] * 3), rng.normal(size=400))[200:],
+    "differenced noise": lambda rng: np.diff(rng.normal(size=10_000)),
+    "band-passed noise": lambda rng: lfilter(*butter(2, [0.1, 0.6], "band"), slow(rng, 10_000, 0)),
     "rounding errors": lambda rng: (
         (np.arange(1000) * 0.1 + rng.uniform(1, 9)) - np.arange(1000) * 0.1
     ),

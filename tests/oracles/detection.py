@@ -1,6 +1,6 @@
 """Slow, obvious versions of the kernels behind changes and anomalies."""
 
-from itertools import combinations, pairwise, product
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -28,21 +28,33 @@ def squared_error(columns, target):
     return ((target - design @ np.linalg.lstsq(design, target)[0]) ** 2).sum()
 
 
-def regression_cost(values, times, variance, floor):
+def regression_cost(values, times, variance, floor, start_weight):
     """Fit every allowed set of terms by least squares, to a segment with no gap, read forwards."""
-    values, count = values - values[0], len(values)
+    values, length = values - values[0], len(values)
     near, far = np.r_[0, values[:-1]], np.r_[0, -values[1], values[:-2]]
-    means = np.zeros((2, count + 1))
+    means = np.zeros((2, length + 1))
     for at, value in enumerate(values):
-        weights = 1 / np.minimum(at + 1, [5, 25])
-        means[:, at + 1] = means[:, at] + weights * (value - means[:, at])
-    powers, lags = [times - times[0], (times - times[0]) ** 2], [near, far, *means[:, :-1]]
+        rates = 1 / np.minimum(at + 1, [5, 25])
+        means[:, at + 1] = means[:, at] + rates * (value - means[:, at])
+    weights = np.where(np.arange(length) < 2, start_weight, 1.0)
+    if (count := weights.sum()) < 2:
+        return 0
+
+    def fit(terms):
+        design, target = (np.array(terms) * weights**0.5).T, values * weights**0.5
+        coefficients = np.linalg.lstsq(design, target)[0]
+        return coefficients[-1], ((target - design @ coefficients) ** 2).sum()
+
     costs = []
-    for degree, order in product(range(3), range(5)):
-        if 3 * degree + 2 <= count and 2 * (degree + order) < count:
-            squares = squared_error(powers[:degree] + lags[:order], values) + 4 * variance
-            fit = (count + 3) * np.log(squares / (count + 3 - degree - order) + floor)
-            costs.append(fit + degree * (2 + np.log(count)) + 2 * order)
+    for degree in (degree for degree in range(3) if not degree or 3 * degree + 2 <= count):
+        terms = [(times - times[0]) ** power for power in range(degree + 1)]
+        for order, term in enumerate([None, near, far, *means[:, :-1]]):
+            if 2 * (degree + order) + 1 > count or (order > 2 and fit([*terms, term])[0] <= 0):
+                continue
+            terms += [term] * bool(order)
+            squares, used = fit(terms)[1] + 4 * variance, len(terms) - 1
+            cost = (count + 3) * np.log(squares / (count + 3 - used) + floor)
+            costs.append(cost + degree * np.log(count) + 2 * used)
     return min(costs) - 4 * np.log(variance + floor)
 
 

@@ -17,7 +17,7 @@ from undula.base.data.scaling import standardised
 from undula.detect.changes.curves import MOST_WAVES, smooth_curve
 from undula.detect.changes.levels import LevelCost, level_moves, whitened
 from undula.detect.changes.partition import LEAST_LENGTH, NOTHING, Found, strengths
-from undula.detect.changes.regression import Model, segment_costs, whole_variance
+from undula.detect.changes.regression import Model, segment_costs, start_weight, whole_variance
 from undula.detect.changes.rows import Rows, most_changing, redundancy, unsteadiness
 from undula.detect.changes.scan import chosen_edges, segment
 from undula.detect.windows import RESOLUTION, SHORT
@@ -163,7 +163,7 @@ def _model_of(values: Floats, times: Floats, positions: Integers) -> Model:
     values = _nearly_normal(values)
     rough = float(np.mean(_roughness(values) ** 2)) / 3 + 1e-10  # The variance of white noise.
     pace = np.median(positions[2:] - positions[:-2]) / 2 if len(values) > 2 else 1
-    model = Model(values, times, positions / pace, variance=1e-10, floor=0.0)
+    model = Model(values, times, positions / pace, 1e-10, 0.0, start_weight(values))
     variance = min(rough, whole_variance(model))
     # In a very smooth row the errors are the model's shortcomings, so they must not count in full.
     return model._replace(variance=variance, floor=max(0, rough / 4 - variance))

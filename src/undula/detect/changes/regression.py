@@ -35,6 +35,8 @@ class Model(NamedTuple):
         The usual variance of its noise.
     floor : float
         What is added to each segment's variance, so that none gains without limit.
+    start_weight : float
+        How much each of a segment's first two values counts, whose earlier values are made up.
     """
 
     values: Floats
@@ -42,6 +44,7 @@ class Model(NamedTuple):
     places: Floats
     variance: float
     floor: float
+    start_weight: float = 1.0
 
 
 def segment_costs(model: Model, edges: Integers, origins: Integers) -> Floats:
@@ -61,6 +64,20 @@ def whole_variance(model: Model) -> float:
     (cost,) = segment_costs(model, np.array([0]), np.array([count]))
     cost += _PRIOR_SAMPLES * math.log(model.variance + model.floor)
     return math.exp(cost / (count - 1 + _PRIOR_SAMPLES))
+
+
+def start_weight(values: Floats) -> float:
+    """Return the weight at which a segment's first values cost no more than any others.
+
+    They are forecast as if the row had stood still before them. That is far off in a row that
+    swings quickly, by a factor that follows from its autoregression of order two.
+    """
+    centred = values - values.mean()
+    spread = centred @ centred + 1e-300
+    first, second = (centred[lag:] @ centred[:-lag] / spread for lag in (1, 2))
+    partial = (second - first**2) / (1 - first**2)
+    excess = (1 - first) * (1 - partial) / ((1 + first) * (1 + partial))
+    return float(min(1, (1 + 8 / math.sqrt(len(values))) / excess))
 
 
 @vector_kernel
@@ -84,15 +101,14 @@ def _fill_costs(
             at = first + direction * n_read
             # Measured from the origin, the sums keep their precision however long the series is.
             value, time = values[at] - values[first], times[at] - times[first]
-            if (
-                n_read == 1
-            ):  # No earlier value gives the slope, so a smooth row is not charged for it.
+            # No earlier value gives the slope, so a smooth row is not charged for it.
+            if n_read == 1:
                 far = -value
             span = abs(places[at] - places[at - direction * min(n_read, 2)])
             if span < 2.5:  # Otherwise the last two values lie across a gap.
                 terms[0], terms[1], terms[2], terms[3] = 1.0, time, time * time, near
                 terms[4], terms[5], terms[6], terms[7] = far, quick, slow, value
-                _add_products(terms, products)
+                _add_products(terms, model.start_weight if n_read < 2 else 1.0, products)
             n_read += 1
             near, far = value, near
             quick += (value - quick) / min(n_read, _MEMORIES[0])
@@ -101,8 +117,8 @@ def _fill_costs(
 
 
 @inline_step
-def _add_products(terms: Floats, products: Floats) -> None:
-    lanes = load(terms, 0, _TERMS)
+def _add_products(terms: Floats, weight: float, products: Floats) -> None:
+    lanes = load(terms, 0, _TERMS) * weight
     for row in range(_TERMS):
         store(products, row * _TERMS, load(products, row * _TERMS, _TERMS) + lanes * terms[row])
 
@@ -124,13 +140,18 @@ def _least_cost(
     least, time_charge = np.inf, 1.0
     for degree in range(min(_TIME_TERMS, int(count + 1) // 3 + (count < 3))):
         _eliminate(by_time if degree else products, degree, products, by_time)
-        fit, charge = by_time, time_charge
+        fit, charge, used = by_time, time_charge, degree
         for lags in range(min(_TERMS - _TIME_TERMS, int(count + 1) // 2 - degree)):
+            term = _TIME_TERMS + lags - 1
+            # A mean is there to follow drift. Against it, its weight could be great, and the cost
+            # would then hang on the few values that start it.
+            if lags > 2 and fit[term, -1] <= 0:
+                continue
             if lags:
-                _eliminate(fit, _TIME_TERMS + lags - 1, products, by_both)
-                fit, charge = by_both, charge * for_lag
+                _eliminate(fit, term, products, by_both)
+                fit, charge, used = by_both, charge * for_lag, used + 1
             squares = max(fit[-1, -1], 0.0) + _PRIOR_SAMPLES * variance
-            least = min(least, charge * (squares / (freedom - degree - lags) + floor))
+            least = min(least, charge * (squares / (freedom - used) + floor))
         time_charge *= for_time
     return float(freedom * math.log(least) - _PRIOR_SAMPLES * math.log(variance + floor))
 
