@@ -10,7 +10,7 @@ from functools import partial
 
 import numba
 import numpy as np
-from clean_series import FAMILIES, sine
+from clean_series import FAMILIES, ringing, sine
 from detection_data import nab, skab, tsb_ad, ucr
 from measure import print_header, print_row, run_parts, timed
 from sklearn.metrics import average_precision_score, roc_auc_score
@@ -125,7 +125,7 @@ def pump(options):
 def false_alarms(options):
     runs = 10 if options.quick else 200
     print_header("Clean, 2,000 samples", f"Share of {runs} runs with an event")
-    for name, family in FAMILIES.items():
+    for name, family in (FAMILIES | {"AR(2) that rings": ringing}).items():
         rng = np.random.default_rng(0)
         events = [len(undula.find_anomalies(family(rng, 2000), n_jobs=1)) for _ in range(runs)]
         print_row(name, np.mean(np.array(events) > 0))

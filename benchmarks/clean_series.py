@@ -8,6 +8,11 @@ def autoregression(rng, length, coefficient):
     return lfilter([1], [1, -coefficient], rng.normal(size=length + 200))[200:]
 
 
+def ringing(rng, length):
+    """Return noise with a sharp resonance, whose amplitude swells and fades."""
+    return lfilter([1], [1, -1.9 * np.cos(0.6), 0.95**2], rng.normal(size=length + 200))[200:]
+
+
 def sine(rng, length, period):
     return np.sin(2 * np.pi * (np.arange(length) / period + rng.random()))
 

@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.signal import lfilter
+from scipy.signal import butter, lfilter
 
 from undula import find_anomalies
 from undula.convert import as_one_series
+from undula.detect.anomalies.rows import Trace, unit_rows
 from undula.detect.anomalies.scores import examine
+from undula.detect.anomalies.spikes import LAGS, spike_scores
 from undula.detect.preparation import prepare
 
 pytestmark = pytest.mark.filterwarnings("ignore::undula.Note")
@@ -81,6 +83,13 @@ def test_a_great_spike_does_not_hide_a_lesser(rng):
     x = rng.normal(size=5000)
     x[[1000, 3000]] = rng.choice([100, 65535]), 12
     return spans(x) == [(1000, 1001), (3000, 3001)]
+
+
+@nine_in_ten
+def test_the_highest_swing_of_smooth_noise_is_no_spike(rng):
+    x = lfilter(*butter(4, 0.1), rng.normal(size=2200))[200:]
+    (row,) = unit_rows(Trace(x * (1 + 0.4 * np.sinc((TIME - x.argmax()) / 60) ** 2), TIME < 0))
+    return spike_scores(row, row).scores[LAGS:-LAGS].max() < 1
 
 
 @nine_in_ten

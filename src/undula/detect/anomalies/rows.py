@@ -36,8 +36,8 @@ class ScaledRow(NamedTuple):
     values, missing : ndarray
         The values, and where they only bridge a gap.
     soft_clipped : ndarray
-        The values, with those outside the usual range compressed by arsinh, so that a glitch does
-        not dwarf all else.
+        The values, with those far outside the usual range compressed by arsinh, so that a glitch
+        does not dwarf all else.
     mean_step, least_step : float
         The mean step of the soft-clipped values, and the smallest that is not zero.
     scale : float
@@ -57,8 +57,12 @@ def unit_rows(usual: Trace, *others: Trace) -> list[ScaledRow]:
     known = usual.known()
     low, middle, high = np.quantile(known, [RARE, 0.5, 1 - RARE])
 
+    # Gaussian extremes stay as they are, since a bend in smooth noise would look like a spike.
+    reach = (high - low) or 1.0
+    low, high = low - (high - low) / 2, high + (high - low) / 2
+
     def soft_clip(values: Floats) -> Floats:
-        soft_clipped, reach = values.copy(), (high - low) or 1.0
+        soft_clipped = values.copy()
         beyond = np.flatnonzero((values < low) | (values > high))
         edge = np.clip(values[beyond], low, high)
         soft_clipped[beyond] = edge + reach * np.arcsinh((values[beyond] - edge) / reach)
