@@ -178,7 +178,7 @@ def _joined(parts: list[Dataset], files: Sequence[Path], notes: list[str]) -> Da
             f"In {count:,} of {len(parts):,} files, for example: {note}" if len(parts) > 1 else note
         )
         notes.append(type(note)(told))
-    timed = [part.times for part in parts if part.times]
+    timed = [times for part in parts if (times := part.times_in(first.time_unit))]
     is_timed = len(timed) == len(parts) and len({t[0].dtype.kind == "M" for t in timed}) == 1
     marks = [own for part in parts for own in part.annotations or [[]] * len(part)]
     return Dataset(
@@ -196,6 +196,7 @@ def _joined(parts: list[Dataset], files: Sequence[Path], notes: list[str]) -> Da
         else None,
         annotations=marks if any(marks) else None,
         target=first.target,
+        time_unit=first.time_unit,
     )
 
 

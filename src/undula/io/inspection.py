@@ -100,9 +100,9 @@ class Inspection(Summary):
     def _step(self, facts: dict[str, Any]) -> str:
         if not facts["step"] or not self.data.times:
             return "unknown"
-        is_dated = self.data.is_dated
-        step = str(timedelta(seconds=facts["step"])) if is_dated and facts["step"] >= 1 else ""
-        step = step or f"{facts['step']:.6g}" + f" ({1 / facts['step']:,.6g} a second)" * is_dated
+        in_seconds = self.data.is_dated or self.data.time_unit != 1
+        step = str(timedelta(seconds=facts["step"])) if in_seconds and facts["step"] >= 1 else ""
+        step = step or f"{facts['step']:.6g}" + f" ({1 / facts['step']:,.6g} a second)" * in_seconds
         absent = f", with {counted(count, 'row')} absent" if (count := facts["absent_rows"]) else ""
         return step + ("" if facts["is_regular"] else " on average, but uneven") + absent
 

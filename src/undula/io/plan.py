@@ -57,11 +57,16 @@ class TimePlan(NamedTuple):
     form: Literal["dates", "digits", "calendar", "clock", "count", "numbers", "unread"]
     date_format: str = ""  # An order, such as day-first, or a pattern.
     origin: str = ""  # When a count starts. With no columns, the count is the row number.
-    per_second: float = 1  # Ticks of a count. For a clock such as 9.30, 0.01.
+    per_second: float = 1  # Ticks of a count, or of numbers. For a clock such as 9.30, 0.01.
     clock_digits: int = 0  # Digits after the hour in a numeric time of day: 2 for 1430.
     per_hour: int = 1  # Periods in an hour, where the time of day is the number of a period.
     may_wrap: bool = False  # The time is a counter that may overflow.
     zone: tzinfo | None = None  # If the format keeps it apart from the stamps.
+
+    @property
+    def unit(self) -> float:
+        """The seconds in one unit of the times that are read, if they stay numbers."""
+        return 1 / self.per_second if self.form == "numbers" else 1.0
 
 
 class Roles(NamedTuple):

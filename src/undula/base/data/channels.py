@@ -36,5 +36,6 @@ def each_column(data: Dataset) -> Dataset:
         times=data.times and data.times * count,
         layout="wide",
         zone=data.zone,
+        time_unit=data.time_unit,
         circular=data.circular,
     )

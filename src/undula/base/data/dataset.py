@@ -58,6 +58,8 @@ class Dataset:
         The names of the channels, or of a wide table's series, that were said to be angles.
     target : str or None
         If `labels` are numbers to estimate, and not classes, the name of that quantity.
+    time_unit : float
+        The seconds in one unit of numeric `times`: 0.001 if their column is named "time (ms)".
 
     Examples
     --------
@@ -82,6 +84,7 @@ class Dataset:
     annotations: list[list[Annotation]] | None = None
     circular: list[str] | None = None
     target: str | None = None
+    time_unit: float = 1.0
 
     def __len__(self) -> int:
         return len(self.series)
@@ -148,7 +151,7 @@ class Dataset:
         """Return the step or sample rate of one series, and the rows that are absent from it."""
         if not self.times:
             return TimeAxis(self.series[index].shape[-1])
-        axis = time_axis(self.times[index], self.zone)
+        axis = time_axis(self.times[index], self.zone).in_seconds(self.time_unit)
         # A window's absent rows are NaN already. Any other jump in its times is a scheduled break,
         # such as a weekend, which the window is too short to recognise.
         return replace(axis, slots=None) if self.layout == "windows" else axis
@@ -175,6 +178,12 @@ class Dataset:
         if not self.times:
             return None
         return in_zone(self.times[index][np.asarray(rows, np.int64)], self.zone)
+
+    def times_in(self, unit: float) -> list[Array] | None:
+        """Return the times, with numeric ones counted in a unit of so many seconds."""
+        if not self.times or unit == self.time_unit:
+            return self.times
+        return [x if x.dtype.kind == "M" else x * (self.time_unit / unit) for x in self.times]
 
     def mention(self, index: int) -> str:
         """Refer to one series in a message, by its name or else its position."""
@@ -214,7 +223,7 @@ class Dataset:
             for name, values in tags.items()
             if values is not None
         }
-        columns["time"] = np.concatenate(self.times or list(map(np.arange, self.lengths)))
+        columns["time"] = np.concatenate(self.times_in(1.0) or list(map(np.arange, self.lengths)))
         numbered = [f"channel {number + 1}" for number in range(self.n_channels)]
         for name, values in zip(self.channels or numbered, np.hstack(self.series), strict=True):
             while name in columns:
@@ -248,4 +257,4 @@ class Dataset:
             for span, stamps in zip(spans, self.times, strict=True):
                 times[0][span] = stamps
         joined = Dataset([values], channels=self.names, times=times, notes=self.notes)
-        return replace(joined, zone=self.zone, circular=self.circular)
+        return replace(joined, zone=self.zone, circular=self.circular, time_unit=self.time_unit)

@@ -83,7 +83,7 @@ def at_step(data: Dataset, axes: list[TimeAxis], step: float | None) -> tuple[Da
     series, times = list(data.series), list(data.times)
     for index in changed:
         series[index] = _resampled(series[index], ratios[index])
-        times[index] = _even_times(times[index][0], step, series[index].shape[1])
+        times[index] = _even_times(times[index][0], step / data.time_unit, series[index].shape[1])
     marks = data.annotations and [
         [one._replace(start=round(one.start * ratio), end=round(one.end * ratio)) for one in own]
         for own, ratio in zip(data.annotations, ratios, strict=True)

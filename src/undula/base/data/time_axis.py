@@ -1,6 +1,6 @@
 """The time axis of a series: its step, and which rows of a regular grid are absent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import tzinfo
 
 import numpy as np
@@ -24,7 +24,7 @@ class TimeAxis:
     n_rows : int
         The number of rows.
     step : float or None
-        The usual time from row to row: in seconds for time stamps, else in the times' own unit.
+        The usual time from row to row: in seconds, unless the times are numbers of no known unit.
     is_regular : bool
         Whether the rows lie on a grid of that step. If not, the stamps are uneven.
     has_rate : bool
@@ -32,6 +32,8 @@ class TimeAxis:
         are not just whole numbers one apart.
     slots : ndarray or None
         Each row's position on the grid, if some positions have no row.
+    unit : float
+        The seconds in one unit of numeric times.
 
     Examples
     --------
@@ -45,6 +47,7 @@ class TimeAxis:
     is_regular: bool = True
     has_rate: bool = False
     slots: Integers | None = None
+    unit: float = 1.0
 
     @property
     def rate(self) -> float | None:
@@ -55,6 +58,13 @@ class TimeAxis:
     def n_absent(self) -> int:
         """The number of positions on the grid that have no row."""
         return 0 if self.slots is None else int(self.slots[-1]) + 1 - self.n_rows
+
+    def in_seconds(self, unit: float) -> "TimeAxis":
+        """Convert the step, given the seconds in one unit of the times."""
+        if unit == 1 or not self.step:
+            return self
+        has_rate = self.has_rate or self.is_regular  # Whole numbers one apart now count time.
+        return replace(self, step=self.step * unit, has_rate=has_rate, unit=unit)
 
     def with_gaps(self, values: Floats) -> Floats:
         """Spread values over the grid along their last axis, with NaN for each absent row."""
@@ -70,9 +80,10 @@ class TimeAxis:
             return times
         positions = np.arange(self.slots[-1] + 1)
         nearest = ((self.slots[:-1] + self.slots[1:]) / 2).searchsorted(positions)
-        since = (positions - self.slots[nearest]) * self.step
+        since = (positions - self.slots[nearest]) * (self.step / self.unit)
         if times.dtype.kind == "M":
             since = np.round(since * 1e6).astype("timedelta64[us]")
+        since = since.round() if times.dtype.kind in "iu" else since
         return np.asarray(times[nearest] + since).astype(times.dtype)
 
     def at_rows(self, values: Array) -> Array:

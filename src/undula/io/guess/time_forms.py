@@ -12,14 +12,13 @@ from undula.io.plan import CellType, TimePlan
 from undula.io.spelling.date_patterns import patterns_of, shape_of
 from undula.io.spelling.date_words import respelled
 from undula.io.spelling.dates import ORDERS, sample_of
-from undula.io.spelling.names import as_text, calendar_name, words
+from undula.io.spelling.names import all_words, as_text, calendar_name, per_second, words
 from undula.io.table import Column, TypedTable, positions
 
 EPOCH_SECONDS = (3e8, 4.2e9)  # 1979 to 2103.
 
 _UNITS = {1: "seconds", 1e3: "milliseconds", 1e6: "microseconds", 1e9: "nanoseconds"}
 _SERIAL_DAYS = (10_000, 80_000)  # 1927 to 2119.
-_TICKS = {"ms", "millis", "milliseconds", "us", "micros", "microseconds", "tick", "ticks"}
 # Day first or month first wins if the other's ratio of longest to median step is this many times
 # larger.
 _CLEARLY_UNEVEN = 8
@@ -113,8 +112,9 @@ def _form_of_numbers(table: TypedTable, column: Column, notes: list[str]) -> Tim
                 return plan
     # A counter that comes close to 2^16 or 2^32, or counts ticks, may overflow.
     is_full = column.is_whole and any(0.98 < np.nanmax(values) / 2**bits < 1 for bits in (16, 32))
-    in_ticks = _TICKS & set(words(column.name.replace("(", " ").replace("[", " ")))
-    return TimePlan(at, "numbers", may_wrap=bool(in_ticks or is_full))
+    ticks = per_second(column.name) or 1
+    may_wrap = bool(ticks > 1 or all_words(column.name) & {"tick", "ticks"} or is_full)
+    return TimePlan(at, "numbers", per_second=ticks, may_wrap=may_wrap)
 
 
 def _date_order(table: TypedTable, column: Column, notes: list[str]) -> str:

@@ -19,16 +19,15 @@ from undula.io.labels.by_name import label_and_group, name_column
 from undula.io.labels.stretches import Stretch
 from undula.io.options import Options
 from undula.io.plan import CellType
-from undula.io.spelling.names import is_label_name, words
+from undula.io.spelling.names import PER_SECOND, all_words, is_label_name, per_second, words
 from undula.io.table import Column, TypedTable
 
 _STARTS = {"start", "begin", "onset", "from", "first", "tmin", "t0"}
 _ENDS = {"end", "stop", "offset", "to", "until", "finish", "last", "tmax", "t1"}
 _LENGTHS = {"duration", "length"}
 _ROWS = {"sample", "samples", "index", "idx", "row", "frame"}
-_PER_SECOND = {"ms": 1000, "min": 1 / 60, "minutes": 1 / 60, "h": 1 / 3600, "hours": 1 / 3600}
-_TIMES = {"t", "time", "times", "timestamp", "date", "s", "sec", "secs", "seconds", "at", "utc"}
-_TIMES |= _PER_SECOND.keys()
+_TIMES = {"t", "time", "times", "timestamp", "date", "at", "utc", *PER_SECOND}
+_UNITS = "rows", "the series' times", "time from the start", "seconds from the start", "time of day"
 _OFFSET = re.compile(r":.*(Z|UTC|GMT|[-+][\d:]+)$")
 _VALUES = (CellType.NUMBER, CellType.DATE, CellType.CLOCK)
 
@@ -111,18 +110,17 @@ def _rows(data: Dataset, intervals: Intervals, owners: Array, options: Options) 
     Of the units that keep the last start within its recording, the one that reaches furthest wins.
     """
     bounds, is_zoned = _bounds(intervals, options)
-    name = set(words(intervals.start.name.replace("(", " ").replace("[", " ")))
+    name, ticks = all_words(intervals.start.name), per_second(intervals.start.name)
     is_whole = intervals.start.is_whole and (not intervals.end or intervals.end.is_whole)
-    per_second = next((_PER_SECOND[word] for word in name & _PER_SECOND.keys()), 1)
     readings: dict[str, tuple[float, Array]] = {}
-    for unit in ("rows", "the series' times", "time from the start", "time of day"):
+    for unit in _UNITS:
         if unit == "rows" and not (is_whole and not (name & _TIMES and data.times)):
             continue
         if unit == "time of day" and intervals.start.type is not CellType.CLOCK:
             continue
         rows, reach = np.zeros(bounds.shape, np.int64), []
         for index in np.unique(owners[owners >= 0]):
-            scale = _row_positions(data, index, unit, bounds, is_zoned, per_second)
+            scale = _row_positions(data, index, unit, bounds, is_zoned, ticks)
             if scale is None or (unit != "rows" and name & _ROWS):
                 break
             own, half = bounds[owners == index], (scale[-1] - scale[0]) / max(2 * len(scale) - 2, 1)
@@ -159,15 +157,20 @@ def _bounds(intervals: Intervals, options: Options) -> tuple[Array, bool]:
 
 
 def _row_positions(
-    data: Dataset, index: int, unit: str, bounds: Array, is_zoned: bool, per_second: float
+    data: Dataset, index: int, unit: str, bounds: Array, is_zoned: bool, ticks: float | None
 ) -> Array | None:
-    """Return each row's place in a unit, or None if the series or the bounds have no such unit."""
+    """Return each row's place in a unit, or None if the series or the bounds have no such unit.
+
+    `ticks` of the bounds make a second, if their name says so.
+    """
     if unit == "rows" or not data.times:
         return (
             np.arange(data.lengths[index]) if unit == "rows" and bounds.dtype.kind != "M" else None
         )
     times = data.times[index]
     if unit == "the series' times":
+        if ticks and data.time_unit != 1:
+            times = times * (data.time_unit * ticks)
         is_alike = (times.dtype.kind == "M") == (bounds.dtype.kind == "M")
         return (times if is_zoned else local_times(times, data.zone)) if is_alike else None
     if unit == "time of day":
@@ -176,4 +179,6 @@ def _row_positions(
         local = local_times(times, data.zone)
         return np.asarray((local - local[0].astype("datetime64[D]")) / np.timedelta64(1, "s"))
     since = (times - times[0]) / (np.timedelta64(1, "s") if times.dtype.kind == "M" else 1)
-    return None if bounds.dtype.kind == "M" else np.asarray(since * per_second)
+    if ticks or unit == "seconds from the start":
+        since = since * data.time_unit * (ticks or 1)
+    return None if bounds.dtype.kind == "M" else np.asarray(since)

@@ -32,6 +32,11 @@ _ALIASES |= {"dy": "day", "dd": "day", "hr": "hour", "hh": "hour", "hhmm": "hour
 _ALIASES |= dict.fromkeys(["doy", "dayofyear", "jday", "julianday"], "day of year")
 _ALIASES |= dict.fromkeys(["wk", "epiweek", "weeknumber", "woche", "kw"], "week")
 
+PER_SECOND = dict.fromkeys(["s", "sec", "secs", "seconds"], 1.0)
+PER_SECOND |= dict.fromkeys(["ms", "msec", "millis", "milliseconds"], 1e3)
+PER_SECOND |= dict.fromkeys(["us", "μs", "micros", "microseconds"], 1e6) | {"ns": 1e9}
+PER_SECOND |= dict.fromkeys(["min", "minutes"], 1 / 60) | dict.fromkeys(["h", "hours"], 1 / 3600)
+
 _MOST_LISTED = 6
 
 
@@ -46,6 +51,22 @@ def words(name: str) -> list[str]:
     """
     bare = re.sub(r"[(\[].*", "", name)
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).casefold())
+
+
+def all_words(name: str) -> set[str]:
+    """Return the words of a name, with those in brackets."""
+    return set(words(re.sub(r"[(\[]", " ", name)))
+
+
+def per_second(name: str) -> float | None:
+    """Return how many make a second, of any unit of time that a name gives.
+
+    Examples
+    --------
+    >>> [per_second(name) for name in ("Time (ms)", "start_s", "time")]
+    [1000.0, 1.0, None]
+    """
+    return next((PER_SECOND[word] for word in PER_SECOND if word in all_words(name)), None)
 
 
 def is_time_name(name: str) -> bool:

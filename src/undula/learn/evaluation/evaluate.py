@@ -166,7 +166,10 @@ def _as_one_fold(train: Dataset, test: Dataset) -> tuple[Dataset, list[Fold]]:
     assert train.labels is not None and test.labels is not None
     groups = train.groups
     # Series with no times count their rows, which says nothing of their rate.
-    times = [part.times or list(map(np.arange, part.lengths)) for part in (train, test)]
+    times = [
+        part.times_in(train.time_unit) or list(map(np.arange, part.lengths))
+        for part in (train, test)
+    ]
     pool = Dataset(
         train.series + test.series,
         labels=np.concatenate([train.labels, test.labels]),
@@ -177,6 +180,7 @@ def _as_one_fold(train: Dataset, test: Dataset) -> tuple[Dataset, list[Fold]]:
         times=times[0] + times[1] if train.times else None,
         layout=train.layout,
         zone=train.zone,
+        time_unit=train.time_unit,
         target=train.target,
     )
     return pool, [Fold(np.arange(len(train)), np.arange(len(train), len(pool)))]
