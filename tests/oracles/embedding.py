@@ -5,12 +5,20 @@ from scipy.spatial.distance import cdist
 from sklearn.metrics import mutual_info_score
 
 
-def naive_delay(x):
+def naive_delay(x, first_minimum):
     bins = np.digitize(x, np.linspace(x.min(), x.max(), 17)[1:-1])
     longest = max(1, len(x) // 20)
-    information = [mutual_info_score(bins[:-lag], bins[lag:]) for lag in range(1, longest + 1)]
+    centred, tried = bins - bins.mean(), [1]
+    while (following := tried[-1] + 1 + tried[-1] // 8) <= len(x) // 4:
+        tried.append(following)
+    covariances = np.array([np.mean(centred[:-lag] * centred[lag:]) for lag in tried])
+    halved = tried[np.argmax(covariances <= covariances[0] / 2)]
+    is_cycle = halved <= longest and covariances.min() <= -abs(covariances[0]) / 2
+    is_rough = abs(x[2:] - x[:-2]).sum() < 1.5 * abs(x[2:] - x[1:-1]).sum()
+    lags = np.arange(halved if is_cycle and is_rough and not first_minimum else 1, longest + 1)
+    information = [mutual_info_score(bins[:-lag], bins[lag:]) for lag in lags]
     rises = np.flatnonzero(np.diff(information) >= 0)
-    return rises[0] + 1 if len(rises) else longest
+    return lags[rises[0]] if len(rises) else longest
 
 
 def naive_dimension(x, delay):

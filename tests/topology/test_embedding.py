@@ -21,9 +21,17 @@ def series(draw):
     )
 
 
-@given(series())
-def test_the_delay_matches_brute_force(x):
-    assert choose_delay(x) == naive_delay(x)
+@given(series(), st.booleans())
+def test_the_delay_matches_brute_force(x, first_minimum):
+    assert choose_delay(x, first_minimum=first_minimum) == naive_delay(x, first_minimum)
+
+
+@pytest.mark.parametrize(("period", "noise"), [(300, 0.1), (144, 0.3)])
+def test_a_slow_noisy_cycle_keeps_its_loop(period, noise):
+    X = np.random.default_rng(0).normal(
+        np.sin(np.arange(2000) * 2 * np.pi / period), noise, (10, 2000)
+    )
+    assert (undula.TopologicalFeatures().fit_transform(X)[:, 1] > 0.25).all()
 
 
 @given(series(), st.integers(1, 6))

@@ -2,8 +2,9 @@
 
 from undula.base.arrays import Floats
 from undula.base.parameters import check_count
-from undula.families.diagram_family import DiagramFamily, DiagramKind
+from undula.families.diagram_family import DiagramFamily
 from undula.topology.grids import curve_grid
+from undula.topology.series import DiagramKind
 from undula.topology.vectors import betti_curve, landscape
 
 

@@ -1,7 +1,6 @@
 """What the families that sample a diagram on a grid share."""
 
 from abc import abstractmethod
-from typing import Literal
 
 import numpy as np
 
@@ -10,10 +9,7 @@ from undula.base.data.dataset import Dataset
 from undula.base.kernels.parallel import parallel_map
 from undula.base.parameters import check_choice
 from undula.families.family import Family
-from undula.topology.series import loops
-from undula.topology.sublevel_sets import sublevel
-
-DiagramKind = Literal["sublevel", "loops"]
+from undula.topology.series import DIAGRAMS, DiagramKind
 
 # A grid is a few quantiles, which more series would hardly move.
 _MOST_SERIES_FOR_GRID = 256
@@ -33,7 +29,7 @@ class DiagramFamily(Family):
         """Return the features of one diagram."""
 
     def _learn(self, data: Dataset) -> None:
-        check_choice("diagram", self.diagram, ("sublevel", "loops"))
+        check_choice("diagram", self.diagram, DIAGRAMS)
         chosen = np.linspace(0, len(data) - 1, min(len(data), _MOST_SERIES_FOR_GRID))
         series = data.take(chosen.round()).series
         diagrams = parallel_map(self._diagrams, series, self.n_jobs, f"Grid: {self.short_name}")
@@ -47,4 +43,4 @@ class DiagramFamily(Family):
         return np.array(rows)
 
     def _diagrams(self, values: Floats) -> list[Floats]:
-        return list(map(loops if self.diagram == "loops" else sublevel, values))
+        return list(map(DIAGRAMS[self.diagram], values))

@@ -4,8 +4,9 @@ import numpy as np
 
 from undula.base.arrays import Floats
 from undula.base.parameters import check_count
-from undula.families.diagram_family import DiagramFamily, DiagramKind
+from undula.families.diagram_family import DiagramFamily
 from undula.topology.grids import image_axes, image_on
+from undula.topology.series import DiagramKind
 
 
 class ImageFamily(DiagramFamily):

@@ -5,6 +5,7 @@ from undula.base.data.dataset import Dataset
 from undula.base.parameters import check_count
 from undula.families.family import ChannelFamily
 from undula.topology.batch import loop_summaries
+from undula.topology.delay import Delay
 from undula.topology.dimension import MOST_POINTS
 from undula.topology.series import MAX_POINTS, loops
 from undula.topology.summaries import NAMES, summarise
@@ -18,7 +19,7 @@ class TopologicalFamily(ChannelFamily):
     def __init__(
         self,
         dimension: int | None = None,
-        delay: int | None = None,
+        delay: Delay = None,
         *,
         max_points: int = MAX_POINTS,
         n_jobs: int | None = -1,
@@ -30,9 +31,10 @@ class TopologicalFamily(ChannelFamily):
 
     def _learn(self, data: Dataset) -> None:
         check_count("max_points", self.max_points)
-        for name, value in {"dimension": self.dimension, "delay": self.delay}.items():
-            if value is not None:
-                check_count(name, value)
+        if self.dimension is not None:
+            check_count("dimension", self.dimension)
+        if self.delay not in (None, "first-minimum"):
+            check_count("delay", self.delay)
 
     def _channel_names(self) -> list[str]:
         return NAMES

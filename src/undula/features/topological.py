@@ -13,7 +13,7 @@ class TopologicalFeatures(TopologicalFamily, SeriesTransformer):
     ----------
     dimension, delay : int, optional
         The embedding. By default both are chosen for each series, by false nearest neighbours and
-        by mutual information.
+        by mutual information. `delay="first-minimum"` chooses it exactly as the paper does.
     max_points : int, default 10,000
         A larger cloud is thinned to this by farthest-point sampling, with a note of the error.
     n_jobs : int, default -1

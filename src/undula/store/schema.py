@@ -263,7 +263,7 @@ _PARTS = {
     "diagram-space": Kind(
         "learn.clustering.diagram_space:DiagramSpace",
         Field("distance", TEXT, "`wasserstein` or `bottleneck`"),
-        Field("diagram", TEXT, "`sublevel` or `loops`"),
+        Field("diagram", TEXT, "`sublevel`, `loops` or `first-minimum-loops`"),
         Field("most_bars", WHOLE, "A diagram keeps this many of its longest bars"),
         _STANDARDISER,
         Field("landmarks", list_of(list_of(floats("bars", "2"))), "Each one's channels' diagrams"),

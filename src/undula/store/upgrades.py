@@ -68,6 +68,11 @@ def _from_format_1(record: Record) -> Record:
         new |= {"magnitudes": None, "lowers_confidence": False}
     elif kind == "diagram-space":
         new["most_bars"] = 100
+    # What was fitted on loops chose each delay as the first minimum of the mutual information.
+    if kind == "topological" and "n_channels" in new and new["delay"] is None:
+        new["delay"] = "first-minimum"
+    elif new.get("diagram") == "loops" and ("grids" in new or kind == "diagram-space"):
+        new["diagram"] = "first-minimum-loops"
     return Record(kind, new)
 
 

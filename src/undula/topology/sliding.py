@@ -12,7 +12,7 @@ from undula.base.kernels.parallel import parallel_map
 from undula.base.parameters import check_count
 from undula.base.summary import Summary, Table, counted
 from undula.convert import as_values
-from undula.topology.delay import first_information_minimum
+from undula.topology.delay import information_minimum
 from undula.topology.dimension import first_unfolding_dimension
 from undula.topology.series import loops
 from undula.topology.summaries import NAMES, summarise
@@ -106,7 +106,7 @@ def _embedding(windows: Floats, dimension: int | None, delay: int | None) -> tup
     # A constant window says nothing about the embedding.
     voters = [values for values in spread if np.ptp(values)] or [spread[0]]
     if delay is None:
-        delay = median_low(map(first_information_minimum, voters))
+        delay = median_low(information_minimum(values, False) for values in voters)
     check_count("delay", delay)
     if dimension is None:
         dimension = median_low(first_unfolding_dimension(values, delay) for values in voters)

@@ -15,13 +15,14 @@ from undula.base.data.transforms import transformed
 from undula.base.errors import InputError
 from undula.base.parameters import check_choice, check_count, seeded
 from undula.convert import as_collection
-from undula.learn.clustering.diagram_space import DIAGRAMS, DISTANCES, DiagramSpace, Distance
+from undula.learn.clustering.diagram_space import DISTANCES, DiagramSpace, Distance
 from undula.learn.clustering.feature_space import FeatureSpace
 from undula.learn.clustering.fitted import DECIMALS, FittedClusterer, nearest
 from undula.learn.clustering.partition import METHODS, partition
 from undula.learn.clustering.result import Clustering
 from undula.learn.description.representation import FamilyChoice
 from undula.learn.estimator import SeriesEstimator, from_model
+from undula.topology.series import DIAGRAMS
 
 # Hierarchies and silhouettes are quadratic, so they are learned from a sample of this size.
 _MOST_SERIES_LEARNED = 3000

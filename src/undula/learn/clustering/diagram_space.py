@@ -1,6 +1,5 @@
 """Embed series by multidimensional scaling of the distances between persistence diagrams."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -14,13 +13,11 @@ from undula.base.storable import require
 from undula.learn.clustering.feature_space import DIMENSIONS
 from undula.topology.diagrams import finite_bars
 from undula.topology.distances import distance_matrix
-from undula.topology.series import loops
-from undula.topology.sublevel_sets import sublevel
+from undula.topology.series import DIAGRAMS
 
 Distance = Literal["wasserstein", "bottleneck"]
 
 DISTANCES = ("wasserstein", "bottleneck")
-DIAGRAMS: dict[str, Callable[[Floats], Floats]] = {"sublevel": sublevel, "loops": loops}
 
 # A matching is cubic in the bars, and the short ones are noise.
 _MOST_BARS = 100

@@ -15,7 +15,7 @@ _GRID_POINTS = 200
 def examples(paths: Mapping[str, Floats]) -> Experiment:
     """Show each path, and a Rössler path, with its diagram, Betti curve and landscape."""
     paths = {**paths, "Rössler": simulate.rossler()[0]}
-    delays = [topology.choose_delay(path) for path in paths.values()]
+    delays = [topology.choose_delay(path, first_minimum=True) for path in paths.values()]
     dimensions = list(map(topology.choose_dimension, paths.values(), delays))
     diagrams = list(map(loops, paths.values(), dimensions, delays))
 

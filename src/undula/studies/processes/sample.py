@@ -14,6 +14,12 @@ from undula.learn.evaluation.folds import Fold, deal_folds
 from undula.learn.evaluation.paper_models import Split, try_models
 
 
+def as_in_the_paper(name: str, n_jobs: int | None) -> Any:
+    """Return a family's transformer, with the paper's rule for the delay if it has one."""
+    settings = {"delay": "first-minimum"} if name == "topological" else {}
+    return family(name)(n_jobs=n_jobs, **settings)
+
+
 @dataclass(frozen=True)
 class Sample:
     """Paths of several processes, described by families that learn nothing from them."""
@@ -33,7 +39,7 @@ class Sample:
             if name in baselines:
                 features[name] = baselines[name]
                 continue
-            transformer = family(name)(n_jobs=n_jobs)
+            transformer = as_in_the_paper(name, n_jobs)
             features[name] = transformer.fit_transform(values)
             columns[name] = transformer.get_feature_names_out().tolist()
         codes = np.repeat(np.arange(len(paths)), [len(each) for each in paths.values()])

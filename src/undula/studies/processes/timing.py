@@ -7,7 +7,7 @@ import numpy as np
 from undula import simulate
 from undula.base.kernels.parallel import thread_count
 from undula.base.summary import counted
-from undula.features.families import family
+from undula.studies.processes.sample import as_in_the_paper
 from undula.studies.result import Experiment
 
 
@@ -21,7 +21,7 @@ def timing(
     threads = [1, thread_count(n_jobs)] * 2
     seconds = np.empty((len(names), n_repeats))
     for name, count, repeats in zip(names, threads, seconds, strict=True):
-        transformer = family(name)(n_jobs=count)
+        transformer = as_in_the_paper(name, count)
         transformer.fit_transform(paths[:1])  # Leaves out loading the compiled code.
         for repeat in range(n_repeats):
             start = time.perf_counter()
