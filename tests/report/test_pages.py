@@ -14,10 +14,12 @@ from undula.batch.tables import answers_of
 from undula.detect.anomalies.result import Anomalies, Anomaly
 from undula.detect.changes.result import Change, Changes
 from undula.io.inspection import Inspection
+from undula.report.figures.collection import collection as collection_figure
 from undula.report.pages.clusters import clusters_page
 from undula.report.pages.detection import anomalies_page, changes_page, detection_page
 from undula.report.pages.inspection import inspection_page
 from undula.report.pages.prediction import prediction_page
+from undula.report.pages.timeline import timeline_page
 from undula.report.pages.training import held_out_reasons, training_page
 
 MOST_BYTES = 15_000_000
@@ -212,3 +214,36 @@ def test_a_run_in_parts_refuses_a_report_before_any_work(command):
         "predict", "m", "data.csv", "-o", "out.csv", "--part-size", 1, "--report", "r"
     )
     assert outcome.status == 1 and "works in parts" in outcome.errors
+
+
+def test_a_stuck_sensor_is_said_to_stand_still():
+    x = 12 + noise(2000)
+    x[800:860] = 12.5
+    assert "stood still at 12.5" in anomalies_page(undula.find_anomalies(x)).answer
+
+
+def test_the_ring_is_on_the_value_that_the_table_gives():
+    x = np.sin(np.arange(3000) / 8) + noise(3000) / 10
+    x[1500:1600] *= 0.2
+    result = undula.find_anomalies(x)
+    figure = undula.plot.anomalies(result)
+    (rings,) = (one for one in figure.data if one.marker.symbol == "circle-open")
+    assert list(rings.y) == [event.actual for event in result] != []
+
+
+def test_one_change_among_ragged_series_is_drawn_against_all_their_time():
+    days = np.datetime64("2024-01-01") + np.arange(300)
+    series = [noise(1, 300) + 5 * (np.arange(300) > 200), noise(1, 250)]
+    result = undula.find_changes(undula.Dataset(series, times=[days, days[:250]]))
+    first, last = collection_figure(result).layout.xaxis.range
+    assert first < "2024-01-01" and last > "2024-10-26"
+
+
+def test_a_run_that_is_unlike_any_class_is_drawn_and_called_unsure():
+    time = np.arange(200)
+    X = noise(40, 200) / 3 + np.sin(time / np.repeat([3, 6], 20)[:, None])
+    model = undula.Classifier().fit(X, ["fast"] * 20 + ["slow"] * 20)
+    x = np.r_[X[:8].ravel(), 40 * noise(1600).cumsum(), X[:8].ravel()]
+    page = timeline_page(model.timeline(x, window=200))
+    assert any("deserves little trust" in finding for finding in page.findings)
+    assert "unsure" in {shape.name for shape in page.sections[0].charts[0].figure.layout.shapes}

@@ -76,16 +76,19 @@ def collection(result: Ranking[Any]) -> Figure:
 
 
 def _view(data: Dataset, events: list[Any]) -> list[Any] | None:
-    """Return the span of the longest series, or only its end if the events are all there."""
+    """Return the span of the series, or only its end if the events are all there."""
     if not (len(data) and events):
         return None
     longest = in_local_time(data.take([int(data.lengths.argmax())]))
     count = int(longest.lengths[0])
     n_rows = max(_LEAST_ROWS_IN_VIEW, 20 * (count - 1 - min(event.start for event in events)))
     times = longest.times[0] if longest.times else np.arange(count)
-    if np.isnan(times).any() or (data.layout != "wide" and np.ptp(data.lengths)):
+    if np.isnan(times).any():
         return None
     first, last = times[max(0, count - n_rows)], times[-1]
+    if data.layout != "wide" and np.ptp(data.lengths):  # They may start and end at any time.
+        ends = np.ravel([own[[0, -1]] for own in in_local_time(data).times or [times]])
+        first, last = ends.min(), ends.max()
     margin = (last - first) / 40
     return list(x_values(np.array([first - margin, last + margin]), [0, 1]).tolist())
 

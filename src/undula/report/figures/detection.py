@@ -13,7 +13,7 @@ from undula.base.data.dataset import Dataset
 from undula.base.data.events import Event
 from undula.base.data.scaling import power_of_two_scale
 from undula.base.summary import cell_text
-from undula.detect.anomalies.result import Anomalies
+from undula.detect.anomalies.result import Anomalies, Anomaly
 from undula.detect.changes.result import Change, Changes
 from undula.detect.changes.rows import cut_back
 from undula.detect.preparation import prepare
@@ -214,10 +214,11 @@ def _add_expected_range(
 
 
 def _add_rings(figure: Figure, result: Anomalies, data: Dataset, chosen: list[int]) -> None:
-    """Ring each peak in its oddest channel. A band alone is hard to see on the last sample."""
+    """Ring each event's oddest value. A band alone is hard to see on the last sample."""
     names = result.data.channels or range(result.data.n_channels)
     for row, channel in enumerate(chosen):
-        own = [one.peak for one in result if (one.channels or names)[0] == names[channel]]
+        events = [one for one in result if (one.channels or names)[0] == names[channel]]
+        own = [_oddest_sample(one, data.series[0][channel]) for one in events]
         figure.add_scatter(
             x=x_values(data.times[0] if data.times else None, own),
             y=data.series[0][channel][own],
@@ -227,6 +228,14 @@ def _add_rings(figure: Figure, result: Anomalies, data: Dataset, chosen: list[in
             hoverinfo="skip",
             cliponaxis=False,
         )
+
+
+def _oddest_sample(event: Anomaly, values: Floats) -> int:
+    """Return the sample that holds an event's `actual` value, nearest to its peak."""
+    rows = event.start + np.flatnonzero(
+        np.isclose(values[event.start : event.end], event.actual, 1e-9, 0)
+    )
+    return int(min(rows, key=lambda row: abs(row - event.peak), default=event.peak))
 
 
 def _diamonds(times: Array | None, samples: Array, heights: Floats, axis: str) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from undula.report.figures.panels import in_local_time, stacked, x_values
 from undula.report.figures.series import panels_of
 from undula.report.figures.text import literal
 
+UNSURE = 0.25  # A run with less confidence is drawn grey.
 _MOST_CHANNELS = 4
 # Each band is a shape, and a browser draws thousands of them slowly.
 _MOST_BANDS = 400
@@ -30,15 +31,17 @@ def timeline(result: Timeline, index: int = 0) -> Figure:
     for run in runs[:_MOST_BANDS]:
         last = min(run.end, int(data.lengths[index]) - 1)
         left, right = x_values(times, [run.start, last]).tolist()
-        label = literal(run.label, 20)
+        label, colour = literal(run.label, 20), style.colour_of(classes.index(run.label))
+        if run.confidence < UNSURE:
+            label, colour = "unsure", style.MUTED
         shapes.append(
             {"type": "rect", "x0": left, "x1": right, "yref": "paper", "y0": 0, "y1": 1}
             | {
-                "fillcolor": style.colour_of(classes.index(run.label)),
+                "fillcolor": colour,
                 "opacity": 0.3,
                 "layer": "below",
             }
-            | {"line": {"width": 0}, "name": label, "showlegend": run.label not in listed}
+            | {"line": {"width": 0}, "name": label, "showlegend": label not in listed}
             # The name within the band tells labels apart where their colours do not.
             | {
                 "label": {
@@ -47,5 +50,5 @@ def timeline(result: Timeline, index: int = 0) -> Figure:
                 }
             }
         )
-        listed.add(run.label)
+        listed.add(label)
     return figure.update_layout(shapes=shapes, showlegend=True, margin={"t": 40})

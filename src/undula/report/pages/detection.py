@@ -2,9 +2,11 @@
 
 from typing import Any, cast
 
+import numpy as np
+
 from undula.base.data.events import Events
 from undula.base.summary import cell_text
-from undula.detect.anomalies.result import Anomalies
+from undula.detect.anomalies.result import Anomalies, Anomaly
 from undula.detect.changes.result import Change, Changes, RankedChanges
 from undula.detect.collection.ranking import Ranking
 from undula.report.figures import detection
@@ -24,6 +26,7 @@ from undula.report.pages.collection import (
 )
 
 _ZOOM = "To zoom in, drag across a stretch or use the buttons."
+_LEAST_STUCK = 8  # Samples.
 _MARGINAL = 1.5  # A strength, which is 1 at the threshold.
 
 
@@ -61,7 +64,7 @@ def anomalies_page(result: Anomalies) -> Page:
         lasts = duration_text(first)
         answer = (
             f"{lead} at {start_text(first)}{of_channel(result.data, first, 'in')}{lasts}: "
-            f"{cell_text(first.actual)} where {cell_text(first.expected)} was expected."
+            f"{_what_was_odd(result, first)}."
         )
     if (peaks := result.data.stamps([event.peak for event in result])) is not None:
         table["peak_time"] = peaks
@@ -74,6 +77,15 @@ def anomalies_page(result: Anomalies) -> Page:
         chart = Chart("What is known to be good", "", figure, is_wide=True)
         sections.append(Section("The reference", "", [chart]))
     return Page("Anomalies", answer, sections, notes=(*result.data.notes, *result.notes))
+
+
+def _what_was_odd(result: Anomalies, event: Anomaly) -> str:
+    names = list(result.data.channels or range(result.data.n_channels))
+    values = result.data.series[0][names.index(event.channels[0]), event.start : event.end]
+    middle, expected = values[len(values) // 2], cell_text(event.expected)
+    if len(values) >= _LEAST_STUCK and np.mean(values == middle) > 0.8:
+        return f"it stood still at {cell_text(middle)}, where about {expected} was expected"
+    return f"{cell_text(event.actual)} where {expected} was expected"
 
 
 def changes_chart(result: Changes) -> Chart:
@@ -89,8 +101,8 @@ def changes_chart(result: Changes) -> Chart:
 def anomalies_chart(result: Anomalies) -> Chart:
     """Draw the events, and say how to read them."""
     caption = (
-        "An orange band is an event, and a ring and a diamond mark its peak. The dashed line is "
-        "the threshold that a peak must pass."
+        "An orange band is an event. A ring marks its oddest value, and a diamond the peak of its "
+        "score, which must pass the dashed line."
     )
     caption += " The grey range is what was expected." * (result.band is not None)
     return Chart("The series and its score", caption, detection.anomalies(result), is_wide=True)

@@ -7,7 +7,7 @@ from undula.learn.fitted.timeline import Timeline
 from undula.report.figures.basic import bars
 from undula.report.figures.regression import estimates_over_time
 from undula.report.figures.text import series_name
-from undula.report.figures.timeline import timeline
+from undula.report.figures.timeline import UNSURE, timeline
 from undula.report.page import Chart, Listing, Page, Section
 from undula.report.pages.collection import readable_columns, start_text
 
@@ -27,6 +27,13 @@ def timeline_page(result: Any, expects_familiar: bool = True) -> Page:
     else:
         listed = Section("Windows", "", [], [Listing("Each window", table)])
     findings = unfamiliar_findings(result.windows.unfamiliar) if expects_familiar else []
+    if isinstance(result, Timeline) and (unsure := [x for x in result if x.confidence < UNSURE]):
+        first = max(unsure, key=lambda run: run.end - run.start)
+        findings.append(
+            f"Runs whose label deserves little trust, drawn grey: {len(unsure):,}. The longest is "
+            f"called {first.label}, from {start_text(first)}. It may be a state that the model "
+            "never learned."
+        )
     sections = [recordings_section(result), listed]
     return Page("Timeline", answer, sections, findings, notes=result.data.notes)
 

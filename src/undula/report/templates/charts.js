@@ -21,13 +21,30 @@ async function draw(figure) {
     const distance = Math.max(1, (1.15 * chart.clientHeight) / chart.clientWidth);
     for (const axis of "xyz") layout.scene.camera.eye[axis] *= distance;
   }
+  for (const title of layout.annotations ?? []) {
+    // Shrink a panel's title that would run off a narrow chart. A letter is about half as wide as high.
+    const size = (chart.clientWidth - 60) / (0.52 * String(title.text).replace(/<.*?>/g, "").length);
+    if (size < 12) title.font = { ...title.font, size };
+  }
   await Plotly.newPlot(chart, data, layout, config);
+  await shortenBandNames(chart);
   if (layout.meta?.is_over_time) {
     chart.on("plotly_relayout", (change) => /xaxis/.test(Object.keys(change)) && fitValues(chart));
     if (layout.meta.starts_zoomed) await fitValues(chart);
   }
   if (!figure.querySelector(".tools")) chart.before(toolsOf(figure, chart, layout.meta?.is_over_time));
   figure.dataset.drawn = "";
+}
+
+// Cut the name in each band to the letters that fit, so that neighbours do not overprint.
+function shortenBandNames(chart) {
+  const time = chart._fullLayout.xaxis;
+  const texts = (chart.layout.shapes ?? []).flatMap(({ x0, x1, label }, position) => {
+    const letters = label?.text?.match(/&#\d+;|./gu) ?? [];
+    const room = letters.length && Math.floor((time.r2p(x1) - time.r2p(x0)) / 7);
+    return letters.length > room ? [[`shapes[${position}].label.text`, `${letters.slice(0, Math.max(1, room - 1)).join("")}…`]] : [];
+  });
+  return texts.length && Plotly.relayout(chart, Object.fromEntries(texts));
 }
 
 // Fit each value axis to what is in view.
