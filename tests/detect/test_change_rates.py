@@ -245,6 +245,13 @@ def test_a_change_says_what_changed_from_what_to_what(measure):
     assert said.count([(measure, *(pytest.approx(number, 0.1) for number in numbers))]) >= 9
 
 
+def test_a_random_walk_whose_steps_grow_changes_in_volatility():
+    walks = np.random.default_rng(0).normal(0, np.where(LATER, 6, 2), (10, 1200)).cumsum(axis=1)
+    found = [find_changes(walk, kind="noise") for walk in walks]
+    said = [[(one.measure, one.before, one.after) for one in changes] for changes in found]
+    assert said.count([("volatility", pytest.approx(2, 0.15), pytest.approx(6, 0.15))]) >= 9
+
+
 def test_a_shutdown_in_restless_noise_is_found_even_at_a_high_penalty():
     hits = 0
     for seed in range(10):

@@ -241,3 +241,14 @@ def test_a_scrambled_field_is_refused_or_spoils_no_other_channel(field, rng):
     rows = np.where([False, True, False], x[900:], np.nan)
     watch(state, rows, 900, np.inf, 32)
     assert state[[0, 2]].tobytes() == neighbours
+
+
+def test_an_absent_key_or_a_bare_none_is_a_gap():
+    rows = np.random.default_rng(0).normal(size=(50, 2))
+    rows[20, 0] = rows[30] = np.nan
+    samples = [{"a": a, "b": b} for a, b in rows]
+    full, sparse = Monitor(), Monitor()
+    for row, sample in enumerate(samples):
+        full.update(sample)
+        sparse.update({20: {"b": sample["b"]}, 30: None}.get(row, sample))
+    assert sparse.state_.tobytes() == full.state_.tobytes()

@@ -7,8 +7,11 @@ import pandas as pd
 import pytest
 
 import undula
+from undula.detect.seasons.calendar import calendar_of
 from undula.detect.seasons.forecast import forecast
+from undula.detect.seasons.holidays import Holidays
 from undula.detect.seasons.units import medians_by
+from undula.detect.seasons.year import yearly_curve
 
 from oracles import seasons as oracle
 
@@ -261,3 +264,14 @@ def test_an_event_with_no_calendar_says_what_was_expected():
 def test_what_cannot_be_judged_is_refused_with_the_cause(x, options, cause):
     with pytest.raises(undula.InputError, match=cause):
         undula.find_anomalies(x, **options)
+
+
+@pytest.mark.parametrize(("swing", "least", "most"), [(0, 0, 1), (30, 19, 20)])
+def test_a_random_walk_has_a_yearly_curve_only_if_one_is_added(swing, least, most):
+    days = pd.date_range("2022-01-03", periods=1100)
+    calendar = calendar_of(days.to_numpy(), None, Holidays.of(None))
+    walks = np.random.default_rng(0).normal(size=(20, 1100)).cumsum(axis=1)
+    curves = [
+        yearly_curve(walk + swing * np.sin(np.arange(1100) / 58.13), calendar) for walk in walks
+    ]
+    assert least <= sum(curve is not None for curve in curves) <= most

@@ -11,7 +11,9 @@ from undula.detect.changes.cycle import cycle_of
 from undula.detect.changes.rows import cut_back
 from undula.detect.preparation import Prepared
 
-Measure = Literal["level", "slope", "spread", "period", "autocorrelation"]
+Measure = Literal["level", "slope", "spread", "volatility", "period", "autocorrelation"]
+
+_SIGNIFICANT = 20  # Twice the log-likelihood that a change must gain.
 
 
 class Description(NamedTuple):
@@ -34,6 +36,10 @@ class _Fit(NamedTuple):
     variance: Floats
     autocorrelation: Floats
     period: Floats
+    volatility: Floats
+    """The deviation of the steps from sample to sample, by their median size."""
+    ends: Floats
+    """The first and the last value."""
 
 
 def describe(prepared: Prepared, positions: Integers) -> list[Description]:
@@ -76,7 +82,16 @@ def _fit(values: Floats, elapsed: Floats) -> _Fit:
     variance = mean(rest**2)
     autocorrelation = (rest[:, 1:] * rest[:, :-1]).sum(axis=1) / (size * variance + 1e-12)
     period = np.array([cycle_of(*row).period for row in zip(rest, ~known, strict=True)], float)
-    return _Fit(size, time, level, time_squares, slope, variance, autocorrelation, period)
+    present = [
+        row[seen] if seen.any() else np.zeros(1) for row, seen in zip(values, known, strict=True)
+    ]
+    volatility = np.array(
+        [1.4826 * np.median(abs(np.diff(row, prepend=row[0]))) for row in present]
+    )
+    ends = np.array([row[[0, -1]] for row in present]).T
+    return _Fit(
+        size, time, level, time_squares, slope, variance, autocorrelation, period, volatility, ends
+    )
 
 
 def _effects(before: _Fit, after: _Fit, moment: float) -> dict[Measure, Floats]:
@@ -108,7 +123,7 @@ def _effects(before: _Fit, after: _Fit, moment: float) -> dict[Measure, Floats]:
     moved = np.abs(after.period - before.period) > 1 + before.period / 20
     # Discount the spread and autocorrelation of short segments, which are mostly chance.
     trust = (1 - 2 * counts).clip(0)
-    return {
+    effects: dict[Measure, Floats] = {
         "level": np.where(is_sloped, jump, step),
         "slope": bend,
         "spread": trust * log_ratio(before.variance + pooled / 20, after.variance + pooled / 20),
@@ -117,6 +132,16 @@ def _effects(before: _Fit, after: _Fit, moment: float) -> dict[Measure, Floats]:
         * log_ratio(1.01 - before.autocorrelation, 1.01 - after.autocorrelation)
         / 2,
     }
+    # Lines through a random walk differ by chance, so a clear change in its steps comes first.
+    wild = np.maximum(before.volatility, after.volatility) ** 2 + 1e-12
+    volatility = log_ratio(before.volatility**2 + wild / 20, after.volatility**2 + wild / 20)
+    leap = (after.ends[0] - before.ends[1]) ** 2 / wild
+    wanders = (before.period + after.period == 0) & (
+        np.minimum(before.autocorrelation, after.autocorrelation) > 0.9
+    )
+    is_volatility = wanders & (size * volatility > np.maximum(_SIGNIFICANT, leap))
+    effects = {measure: effect * ~is_volatility for measure, effect in effects.items()}
+    return effects | {"volatility": volatility * is_volatility}
 
 
 def _changed_rows(effects: dict[Measure, Floats], before: _Fit, after: _Fit) -> Integers:
@@ -125,7 +150,7 @@ def _changed_rows(effects: dict[Measure, Floats], before: _Fit, after: _Fit) -> 
     independent = (before.size + after.size) * (1 - correlation) / (1 + correlation)
     evidence = independent * np.max(list(effects.values()), axis=0)
     order = np.argsort(-evidence, kind="stable")
-    return order[: max(1, int((evidence > max(20, evidence.max() / 20)).sum()))]
+    return order[: max(1, int((evidence > max(_SIGNIFICANT, evidence.max() / 20)).sum()))]
 
 
 def _natural(prepared: Prepared, row: int, side: slice, position: int, measure: Measure) -> float:
@@ -140,4 +165,6 @@ def _natural(prepared: Prepared, row: int, side: slice, position: int, measure: 
         return float(
             (fit.level + is_sloped * fit.slope * (prepared.elapsed[position] - fit.time))[0] * scale
         )
-    return float((fit.slope if measure == "slope" else np.sqrt(fit.variance))[0] * scale)
+    return float(
+        (np.sqrt(fit.variance) if measure == "spread" else getattr(fit, measure))[0] * scale
+    )

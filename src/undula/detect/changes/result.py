@@ -23,8 +23,8 @@ class Change(Event):
     kind : str
         The kind of search that found it.
     measure : str
-        What changed most, in the first of its `channels`: "level", "slope", "spread", "period" or
-        "autocorrelation".
+        What changed most, in the first of its `channels`: "level", "slope", "spread", "period",
+        "autocorrelation" or, in a series that wanders, "volatility": the spread of its steps.
     before, after : float
         That measure in the segments on its two sides, in the channel's units after any rate or
         transform. A slope is for one sample, and a period is in samples.

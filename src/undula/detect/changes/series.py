@@ -83,7 +83,7 @@ class ChangeSearch:
             channel = values[description.rows[0]]
             measured = (
                 abs(np.diff(channel, prepend=np.nan))
-                if description.measure == "spread"
+                if description.measure in ("spread", "volatility")
                 else channel
             )
             if self.n_changes is None and comes_yearly(

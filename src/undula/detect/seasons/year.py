@@ -47,6 +47,13 @@ def _curve(values: Floats, calendar: Calendar, n_harmonics: int) -> Floats | Non
     effective_size = (len(levels) - design.shape[1]) * (1 - correlation) / (1 + correlation)
     if effective_size * (without @ without / squares - 1) < _LEAST_GAIN:
         return None
+    # Three years of a random walk can pass that test, but its weekly moves show no season.
+    walk = _residuals(np.diff(levels), np.diff(others, axis=0))
+    rest = _residuals(*(one[1:] - correlation * one[:-1] for one in (levels, design)))
+    gain = len(walk) * np.log((walk @ walk + 1e-12) / (rest @ rest + 1e-12))
+    # Each step is charged for, as it was placed to suit the waves.
+    if gain < _LEAST_GAIN + 2 * np.log(len(walk)) * (others.shape[1] - 2):
+        return None
     return np.asarray(_waves(years, n_harmonics) @ weights[: 2 * n_harmonics] * scale)
 
 

@@ -256,7 +256,11 @@ class Monitor:
         names = None
         if hasattr(value, "keys") and all(isinstance(key, str) for key in value.keys()):  # noqa: SIM118
             names = list(value.keys())
-            value = [value[name] for name in names]
+            if self.channels_ and set(names) < set(self.channels_):  # The others have a gap.
+                names = self.channels_
+            value = [value.get(name) for name in names]
+        elif value is None:
+            value = [None] * max(1, len(self.state_))
         sample = self._in_order(Dataset([as_sample(value)[:, None]], channels=names))
         self._row[0] = sample[:, 0]
 
