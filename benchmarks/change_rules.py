@@ -19,7 +19,17 @@ from measure import print_header, print_row
 
 import undula
 from undula.convert import as_one_series
-from undula.detect.changes import cycle, kinds, noise, pattern, rows, search, trend, views
+from undula.detect.changes import (
+    cycle,
+    kinds,
+    noise,
+    normality,
+    pattern,
+    rows,
+    search,
+    trend,
+    views,
+)
 from undula.detect.preparation import prepare
 
 
@@ -57,8 +67,8 @@ RULES = {
     "waveform": [(kinds, "cuts_waveform", never)],
     "recurring-steps": [(noise, "_recurring_steps", lambda *arguments: noise.NOTHING)],
     "smooth-curve": [(noise, "_cost_of_curve", lambda cost: np.inf)],
-    "start-weight": [(noise, "start_weight", lambda values: 1.0)],
-    "ranks": [(noise, "normal_scores", trend.standardised)],
+    "start-weight": [(normality, "start_weight", lambda values: 1.0)],
+    "ranks": [(normality, "normal_scores", trend.standardised)],
     "dispersion": [(noise, "_dispersion", lambda *arguments: 1.0)],
     "redundancy": [(noise, "redundancy", lambda values: 1.0)],
 }

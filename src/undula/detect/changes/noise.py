@@ -9,18 +9,16 @@ from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import median_filter
-from scipy.special import ndtri
 
 from undula.base.arrays import Floats, Integers
-from undula.base.data.scaling import standardised
 from undula.detect.changes.curves import MOST_WAVES, smooth_curve
 from undula.detect.changes.levels import LevelCost, level_moves, whitened
+from undula.detect.changes.normality import model_of
 from undula.detect.changes.partition import LEAST_LENGTH, NOTHING, Found, strengths
-from undula.detect.changes.regression import Model, segment_costs, start_weight, whole_variance
+from undula.detect.changes.regression import Model, segment_costs
 from undula.detect.changes.rows import Rows, most_changing, redundancy, unsteadiness
 from undula.detect.changes.scan import chosen_edges, segment
-from undula.detect.windows import RESOLUTION, SHORT
+from undula.detect.windows import SHORT
 
 # A constant and a multiple of log n. In Gaussian noise of any colour, chance seldom gains so much.
 _NOISE_PENALTY = 8.0, 2.5
@@ -44,7 +42,7 @@ class NoiseCost:
         self.least = max(least_length, min(max(3, rows.length // LEAST_LENGTH), LEAST_LENGTH))
         self.known = [np.flatnonzero(~missing) for missing in rows.missing]
         self.models = [
-            _model_of(values[known], rows.elapsed[known], known)
+            model_of(values[known], rows.elapsed[known], known)
             for values, known in zip(rows.values, self.known, strict=True)
         ]
         constant, factor = _NOISE_PENALTY
@@ -157,55 +155,3 @@ def _dispersion(values: Floats, edges: Integers) -> float:
     squares = np.sort(np.concatenate(scaled))
     squares = np.minimum(squares, squares[-min(len(squares), 3 + len(squares) // 400)])
     return float(squares.var() / (2 * squares.mean() ** 2)) if squares.any() else 1.0
-
-
-def _model_of(values: Floats, times: Floats, positions: Integers) -> Model:
-    values = _nearly_normal(values)
-    rough = float(np.mean(_roughness(values) ** 2)) / 3 + 1e-10  # The variance of white noise.
-    pace = np.median(positions[2:] - positions[:-2]) / 2 if len(values) > 2 else 1
-    model = Model(values, times, positions / pace, 1e-10, 0.0, start_weight(values))
-    variance = min(rough, whole_variance(model))
-    # In a very smooth row the errors are the model's shortcomings, so they must not count in full.
-    return model._replace(variance=variance, floor=max(0, rough / 4 - variance))
-
-
-def _nearly_normal(values: Floats) -> Floats:
-    """Clip the outliers or, if that leaves clearly heavier tails, take normal scores.
-
-    Ranks suit skewed values and counts, but they shrink a large step and bend a line.
-    """
-    usual = median_filter(values, 5, mode="mirror")
-    reach = 3 * np.median(abs(np.diff(values, prepend=values[0]))) or np.inf
-    options = standardised(np.clip(values, usual - reach, usual + reach)), normal_scores(values)
-    sizes = [_roughness(option) + 1e-12 for option in options]
-    clipped, ranked = (np.mean(one**2) / one.mean() ** 2 for one in sizes)
-    chance = 1.5 / math.sqrt(len(values)) + 4 / len(values)
-    return options[bool(clipped > (1 + chance) * ranked)]
-
-
-def _roughness(values: Floats) -> Floats:
-    """Return how far each value is from its nearer neighbour and its running median.
-
-    Neither distance is moved by a step of level.
-    """
-    padded = np.pad(values, 1, mode="reflect")
-    nearer = np.minimum(abs(values - padded[:-2]), abs(values - padded[2:]))
-    return np.asarray(nearer + abs(values - median_filter(values, 5, mode="mirror")))
-
-
-def normal_scores(values: Floats) -> Floats:
-    """Replace values by the normal quantiles of their ranks.
-
-    Those that nearly tie are ranked at random, so that counts and rounded readings come out as
-    normal as the rest.
-
-    Examples
-    --------
-    >>> normal_scores(np.array([5.0, 90.0, -3.0])).round(2)
-    array([ 0.  ,  0.97, -0.97])
-    """
-    usual_step = np.diff(values, prepend=values[0]).std()
-    noise = np.random.default_rng(0).normal(0, RESOLUTION * usual_step + 1e-12, len(values))
-    scores, order = np.empty(len(values)), np.argsort(values + noise)
-    scores[order] = ndtri((np.arange(len(values)) + 0.5) / len(values))
-    return scores

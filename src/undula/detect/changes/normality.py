@@ -1,0 +1,65 @@
+"""Make a row's noise about Gaussian, and estimate its variance, for the test of noise."""
+
+import math
+
+import numpy as np
+from scipy.ndimage import median_filter
+from scipy.special import ndtri
+
+from undula.base.arrays import Floats, Integers
+from undula.base.data.scaling import standardised
+from undula.detect.changes.regression import Model, start_weight, whole_variance
+from undula.detect.windows import RESOLUTION
+
+
+def model_of(values: Floats, times: Floats, positions: Integers) -> Model:
+    """Return a row's known values as the regression takes them."""
+    values = _nearly_normal(values)
+    rough = float(np.mean(_roughness(values) ** 2)) / 3 + 1e-10  # The variance of white noise.
+    pace = np.median(positions[2:] - positions[:-2]) / 2 if len(values) > 2 else 1
+    model = Model(values, times, positions / pace, 1e-10, 0.0, start_weight(values))
+    variance = min(rough, whole_variance(model))
+    # In a very smooth row the errors are the model's shortcomings, so they must not count in full.
+    return model._replace(variance=variance, floor=max(0, rough / 4 - variance))
+
+
+def _nearly_normal(values: Floats) -> Floats:
+    """Clip the outliers or, if that leaves clearly heavier tails, take normal scores.
+
+    Ranks suit skewed values and counts, but they shrink a large step and bend a line.
+    """
+    usual = median_filter(values, 5, mode="mirror")
+    reach = 3 * np.median(abs(np.diff(values, prepend=values[0]))) or np.inf
+    options = standardised(np.clip(values, usual - reach, usual + reach)), normal_scores(values)
+    sizes = [_roughness(option) + 1e-12 for option in options]
+    clipped, ranked = (np.mean(one**2) / one.mean() ** 2 for one in sizes)
+    chance = 1.5 / math.sqrt(len(values)) + 4 / len(values)
+    return options[bool(clipped > (1 + chance) * ranked)]
+
+
+def _roughness(values: Floats) -> Floats:
+    """Return how far each value is from its nearer neighbour and its running median.
+
+    Neither distance is moved by a step of level.
+    """
+    padded = np.pad(values, 1, mode="reflect")
+    nearer = np.minimum(abs(values - padded[:-2]), abs(values - padded[2:]))
+    return np.asarray(nearer + abs(values - median_filter(values, 5, mode="mirror")))
+
+
+def normal_scores(values: Floats) -> Floats:
+    """Replace values by the normal quantiles of their ranks.
+
+    Those that nearly tie are ranked at random, so that counts and rounded readings come out as
+    normal as the rest.
+
+    Examples
+    --------
+    >>> normal_scores(np.array([5.0, 90.0, -3.0])).round(2)
+    array([ 0.  ,  0.97, -0.97])
+    """
+    usual_step = np.diff(values, prepend=values[0]).std()
+    noise = np.random.default_rng(0).normal(0, RESOLUTION * usual_step + 1e-12, len(values))
+    scores, order = np.empty(len(values)), np.argsort(values + noise)
+    scores[order] = ndtri((np.arange(len(values)) + 0.5) / len(values))
+    return scores
