@@ -91,6 +91,15 @@ def case(values, truth):
     return prepare(as_one_series(values)), marked
 
 
+def planted(rng, values):
+    """Yield a real series with a brief, large shift, and with a step beside two glitches."""
+    values = np.ravel(values)[:2500]
+    at, since = len(values) // 2, np.arange(len(values)) - len(values) // 2
+    yield case(values + 15 * values.std() * (since >= 0) * (since < 120), [[at]])
+    glitches = 3000 * (rng.permutation(len(values)) < 2)
+    yield case(values + values.std() * (3 * (since >= 0) + glitches), [[at]])
+
+
 def columns(data, quick):
     """Return for each column its measure, and its prepared series with their true changes."""
     rng, runs, every = np.random.default_rng(0), *((2, 15) if quick else (12, 1))
@@ -104,7 +113,9 @@ def columns(data, quick):
     unchanged = [case(make(rng, int(n)), [[]]) for make in UNCHANGED.values() for n in lengths]
     single = [case(make(rng), [[500]]) for make in ONE_CHANGE.values() for _ in range(runs // 2)]
     steps = [case(rng.normal(np.repeat([0, 4], half)), [[half]]) for half in halves]
+    hosts = [values for _, values, _ in SOURCES["TSSB"](data)][:: 4 * every]
     return real | {
+        "Planted": (is_among, [one for values in hosts for one in planted(rng, values)]),
         "Recurring": (undula.change_covering, recurring),
         "False": (lambda truth, found, length: len(found) > 0, unchanged),
         "One change": (is_placed, single),
@@ -114,6 +125,10 @@ def columns(data, quick):
 
 def is_placed(truth, found, length):
     return len(found) == 1 and abs(found[0] - truth[0][0]) <= max(1, 0.03 * length)
+
+
+def is_among(truth, found, length):
+    return (abs(found - truth[0][0]) <= 10).any()
 
 
 def mean_score(measure, cases):
