@@ -18,9 +18,14 @@ def series_names(columns: list[Column], rows: Array | slice) -> Array | None:
 def spelling_key(text: str) -> str:
     """Return a key that is equal for "Walk", "walk" and "walk.".
 
-    Case is kept in one or two letters, where it matters, as in the genotypes Aa and AA.
+    Case is kept in one letter, alone or doubled, where it matters: the genotypes Aa and AA.
+
+    Examples
+    --------
+    >>> [spelling_key(text) for text in ("OK", "Walk.", "Aa", "F")]
+    ['ok', 'walk', 'Aa', 'F']
     """
-    return folded(text).rstrip(".") if len(text) > 2 else text
+    return folded(text).rstrip(".") if len(set(folded(text))) > 1 else text
 
 
 def label_categories(column: Column, notes: list[str]) -> Categories:
