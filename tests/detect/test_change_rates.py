@@ -139,6 +139,9 @@ OF_ANY_LENGTH = {
     "square wave": lambda rng, length: np.sign(
         np.sin(1 + np.linspace(0, rng.uniform(19, 25), length))
     ),
+    "noisy square wave": lambda rng, length: rng.normal(
+        np.sign(np.sin(rng.uniform(0, 7) + np.linspace(0, rng.uniform(22, 25), length))), 0.05
+    ),
     "channels": lambda rng, length: np.column_stack([slow(rng, length, a) for a in (0, 0.5, 0.9)]),
 }
 

@@ -53,7 +53,10 @@ def cycle_of(values: Floats, missing: Booleans) -> Cycle:
     memory = correlations[: max(1, int(np.argmax(correlations <= 0)))]
     pure = np.sqrt(np.arange(len(pairs)) / 4 / pairs)
     errors = np.minimum(np.sqrt(2 * (memory @ memory) / pairs), pure)
-    is_clear = dips >= np.clip(3 * errors, *_SWINGS) * sums
+    # A period between two lags leaves sharp edges a part of a sample out of step at both.
+    beside = np.minimum(np.roll(differences, 1), np.roll(differences, -1))
+    slip = (differences[1] - beside).clip(0, differences) * (2 * differences[1] < widest)
+    is_clear = dips + slip >= np.clip(3 * errors, *_SWINGS) * (sums - slip)
     # A few ups and downs make a cycle only if, apart from their noise, they repeat closely.
     is_regular = dips >= np.minimum(3 * pure, _SWINGS[1]) * (sums - 2 * differences[1])
     swings = np.where(is_clear & is_regular, dips / sums, 0)
