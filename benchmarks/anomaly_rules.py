@@ -54,7 +54,7 @@ RULES = {
     "excursions": patch.object(evidence, "excursion_scores", nothing),
     "smallest step": patch.object(rows, "LEAST_MOVES", np.inf),
     "switches": patch.object(scores, "_is_switch", lambda values: False),
-    "commands": patch.object(scores, "_commands", lambda switches: []),
+    "commands": patch.object(scores, "_commands", lambda *_: []),
     "relations": patch.object(evidence, "residuals", lambda *_: ()),
 }
 
