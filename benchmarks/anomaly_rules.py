@@ -20,7 +20,7 @@ from detection_data import tsb_ad
 from measure import print_header, print_row
 
 import undula
-from undula.detect.anomalies import evidence, rows, scores, stretches
+from undula.detect.anomalies import evidence, rows, scores, spikes, stretches
 
 CURVES = ("statistics", "values", "shape", "local shape")
 
@@ -48,6 +48,7 @@ RULES = {
     **{name: without_curve(name) for name in CURVES},
     "clean centres": patch.object(stretches, "CLEAN_SHARE", 1.0),
     "spikes": patch.object(evidence, "spike_scores", no_spikes),
+    "edges": patch.object(spikes, "_stands_out", lambda values, errors: True),
     "mending": patch.object(evidence, "with_bursts", lambda scores: (scores, scores < 0)),
     "bursts": patch.object(evidence, "with_bursts", lambda scores: (scores, scores > 1)),
     "stuck": patch.object(evidence, "stuck_scores", nothing),

@@ -78,6 +78,35 @@ def test_thirty_spikes_are_thirty_samples(rng):
     return spans(x) == [(at, at + 1) for at in places]
 
 
+@pytest.mark.parametrize("count", [30, 100])
+def test_crowded_spikes_do_not_pass_for_beats(count):
+    def is_right(rng):
+        x, places = rng.normal(size=2000), rng.choice(2000, count, replace=False)
+        x[places] += 20
+        found = find_anomalies(x, n_jobs=1)
+        return (found.scores[places] > found.threshold).all()
+
+    assert rate(is_right, 20) >= 0.9
+
+
+@nine_in_ten
+def test_beats_of_two_spikes_are_normal(rng):
+    x, beats = rng.normal(size=6000), rng.normal(150, 10, 38).cumsum().astype(int)
+    x[beats] += 20
+    x[beats + rng.integers(10, 30)] += 15
+    return len(spans(x)) <= 1
+
+
+def test_the_edges_of_pulses_are_no_spikes_but_a_lesser_peak_between_them_is():
+    def is_right(rng):
+        x = (TIME % rng.uniform(28, 36) < 3.2) + rng.normal(0, 0.03, 2000)
+        x[15] += 0.8
+        (row,) = unit_rows(Trace(x, TIME < 0))
+        return np.flatnonzero(spike_scores(row, row).scores > 1).tolist() == [15]
+
+    assert rate(is_right, 20) >= 0.9
+
+
 @nine_in_ten
 def test_a_great_spike_does_not_hide_a_lesser(rng):
     x = rng.normal(size=5000)

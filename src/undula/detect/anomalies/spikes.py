@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from undula.base.arrays import Booleans, Floats
+from undula.base.arrays import Booleans, Floats, Integers
 from undula.detect.anomalies.rows import (
     MOST_SAMPLED,
     RARE,
@@ -32,11 +32,16 @@ def spike_scores(row: ScaledRow, usual: ScaledRow) -> Spikes:
     weights, offset = _fit_forecast(usual)
     least = RESOLUTION + usual.least_step / 2
     errors, forward = _errors(usual, weights, offset)
-    limits = np.full(len(row.values), _limit(np.abs(errors[~usual.missing]), least))
-    # The end samples are forecast from one side only, so they need the wider one-sided limit.
-    limits[[0, -1]] = _limit(np.abs(forward[~usual.missing][-MOST_SAMPLED:]), least)
+    sizes, one_sided = np.abs(errors[~usual.missing]), np.abs(forward[~usual.missing])
+    limit = _limit(sizes, least)
+    sections = _sections(sizes > limit)
+    peak, jump = (_recurring_limit(each, sections) for each in (sizes, one_sided))
     if row is not usual:
         errors, _ = _errors(row, weights, offset)
+    # Both forecasts can miss a sample at a sharp edge. That is odd only beside the usual edges.
+    limits = np.maximum(limit, np.where(_stands_out(row.values, errors), peak, jump))
+    # The end samples are forecast from one side only, so they need the wider one-sided limit.
+    limits[[0, -1]] = max(_limit(one_sided[-MOST_SAMPLED:], least), jump)
     return Spikes(np.abs(errors) / limits, errors)
 
 
@@ -104,8 +109,29 @@ def _limit(sizes: Floats, least: float) -> float:
         within = count
         limit = _SPIKE * few * (ranked[int((1 - RARE) * (within - 1))] + least)
         count = int(ranked.searchsorted(limit))
-    # Spikes in nearly every section, such as heartbeats, are normal. As many at random times would
-    # leave over a third of the sections empty.
-    sections = min(max(SECTIONS, len(runs_of(sizes > limit, LAGS))), len(sizes))
-    peaks = np.maximum.reduceat(sizes, np.arange(sections) * len(sizes) // sections)
-    return float(max(limit, 2 * np.quantile(peaks, 0.2)))
+    return float(limit)
+
+
+def _sections(is_spike: Booleans) -> Integers:
+    """Return the starts of sections that each hold a beat, if the spikes come as beats do.
+
+    Spikes at random times leave about a third of them empty. A beat may have several spikes, so
+    the shortest pauses, which together take a quarter of the time, do not part one from the next.
+    """
+    length = len(is_spike)
+    pauses = np.sort(np.diff(runs_of(is_spike)[:, 0], prepend=0, append=length))
+    between_beats = pauses[pauses.cumsum().searchsorted(length / 4)]
+    count = min(max(SECTIONS, min(len(pauses) - 1, length // between_beats)), length)
+    return np.arange(count) * length // count
+
+
+def _recurring_limit(sizes: Floats, sections: Integers) -> float:
+    """Return twice the size that errors reach in nearly every section, since that is normal."""
+    return float(2 * np.quantile(np.maximum.reduceat(sizes, sections), 0.2))
+
+
+def _stands_out(values: Floats, errors: Floats) -> Booleans:
+    """Tell which samples lie above both their neighbours, or below both, by half their error."""
+    steps = np.diff(values, prepend=values[0], append=values[-1])
+    rise, fall = steps[:-1], -steps[1:]
+    return np.asarray((rise * fall > 0) & (2 * np.minimum(abs(rise), abs(fall)) >= abs(errors)))
