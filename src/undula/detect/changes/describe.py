@@ -8,12 +8,11 @@ import numpy as np
 from undula.base.arrays import Floats, Integers
 from undula.base.data.scaling import power_of_two_scale
 from undula.detect.changes.cycle import cycle_of
+from undula.detect.changes.noise import chance_gain
 from undula.detect.changes.rows import cut_back
 from undula.detect.preparation import Prepared
 
 Measure = Literal["level", "slope", "spread", "volatility", "period", "autocorrelation"]
-
-_SIGNIFICANT = 20  # Twice the log-likelihood that a change must gain.
 
 
 class Description(NamedTuple):
@@ -139,7 +138,7 @@ def _effects(before: _Fit, after: _Fit, moment: float) -> dict[Measure, Floats]:
     wanders = (before.period + after.period == 0) & (
         np.minimum(before.autocorrelation, after.autocorrelation) > 0.9
     )
-    is_volatility = wanders & (size * volatility > np.maximum(_SIGNIFICANT, leap))
+    is_volatility = wanders & (size * volatility > np.maximum(chance_gain(size.max()), leap))
     effects = {measure: effect * ~is_volatility for measure, effect in effects.items()}
     return effects | {"volatility": volatility * is_volatility}
 
@@ -150,7 +149,8 @@ def _changed_rows(effects: dict[Measure, Floats], before: _Fit, after: _Fit) -> 
     independent = (before.size + after.size) * (1 - correlation) / (1 + correlation)
     evidence = independent * np.max(list(effects.values()), axis=0)
     order = np.argsort(-evidence, kind="stable")
-    return order[: max(1, int((evidence > max(_SIGNIFICANT, evidence.max() / 20)).sum()))]
+    least = max(chance_gain(1 + independent.max()), evidence.max() / 20)
+    return order[: max(1, int((evidence > least).sum()))]
 
 
 def _natural(prepared: Prepared, row: int, side: slice, position: int, measure: Measure) -> float:

@@ -24,6 +24,12 @@ from undula.detect.windows import SHORT
 _NOISE_PENALTY = 8.0, 2.5
 
 
+def chance_gain(n_places: float) -> float:
+    """Return twice the log-likelihood that a change must gain, if chosen among so many places."""
+    constant, factor = _NOISE_PENALTY
+    return constant + factor * math.log(n_places)
+
+
 class Tested(NamedTuple):
     """The changes of noise, and whether what they leave looks like Gaussian noise."""
 
@@ -45,9 +51,7 @@ class NoiseCost:
             model_of(values[known], rows.elapsed[known], known)
             for values, known in zip(rows.values, self.known, strict=True)
         ]
-        constant, factor = _NOISE_PENALTY
-        self.penalty = constant + factor * math.log(max(map(len, self.known)))
-        self.penalty *= redundancy(rows.values)
+        self.penalty = chance_gain(max(map(len, self.known))) * redundancy(rows.values)
         # A further row's level and variance gain by chance, and more if the row was selected.
         n_rows = len(self.models)
         self.penalty += (n_rows - 1) * (4 + 2 * math.log(n_candidates / n_rows))
@@ -112,13 +116,11 @@ def _recurring_steps(cost: NoiseCost, known: Integers, sensitivity: float) -> Fo
     edges = chosen_edges(levels, sensitivity, None)
     if (count := len(edges) - 2) <= len(known):
         return NOTHING
-    constant, factor = _NOISE_PENALTY
-    price = count * cost.penalty - (count - 1) * (constant + factor * math.log(count))
+    price = count * cost.penalty - (count - 1) * chance_gain(count)
     deviance = levels.deviance(edges)
     total = deviance + price / sensitivity
-    if total > cost.total(np.r_[0, known, cost.blocks], sensitivity) or total > _cost_of_curve(
-        cost
-    ):
+    as_known = cost.total(np.r_[0, known, cost.blocks], sensitivity)
+    if total > as_known or total > _cost_of_curve(cost):
         return NOTHING
     # No step is surer than the case for steps as a whole.
     together = (cost.total(edges[[0, -1]], sensitivity) - deviance) / price
