@@ -135,6 +135,17 @@ def test_rare_counts_give_at_most_single_samples(rng):
 
 
 @nine_in_ten
+def test_a_sensor_that_stuck_today_is_found_in_the_last_hours(rng):
+    x = pd.Series(rng.normal(size=1000), pd.date_range("2024", periods=1000, freq="h"))
+    x.iloc[-16:] = 0.1
+    return spans(x, last=24) == [(984, 1000)]
+
+
+def test_a_few_new_rows_take_their_usual_noise_from_the_past():
+    assert rate(lambda rng: spans(rng.poisson(0.3, 1000), last=16), 60) <= 0.03
+
+
+@nine_in_ten
 def test_a_surge_of_rare_counts_is_found(rng):
     return is_one_event(rng.poisson(np.where(during(900, 950), 4, 0.05)), 900, 950, 16)
 

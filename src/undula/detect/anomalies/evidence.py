@@ -110,8 +110,7 @@ def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | No
         against = window_scores(smooth, usual, _REFERENCE_GATE_FACTOR * gate, n_jobs)
         beside = pooled(against, length)
         if known.sum() < SHORTEST:  # Too short to estimate its own noise, or to be a new state.
-            stuck = stuck_scores(series, reference)
-            samples = np.max([samples, stuck, spike_scores(row, usual).scores], axis=0)
+            samples = np.maximum(stuck_scores(series, reference), spike_scores(row, usual).scores)
         else:
             fits = bool(np.quantile(beside[known], 0.1) < 0.5)  # A tenth of it is clearly alike.
         if fits:

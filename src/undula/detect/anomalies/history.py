@@ -12,11 +12,10 @@ from undula.base.data.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.summary import cell_text
 from undula.detect.anomalies.reference import matched
+from undula.detect.anomalies.views import BLOCKS
 from undula.detect.collection.members import alone, check_searchable, clock
 from undula.detect.seasons.calendar import Calendar, Calendars
 from undula.detect.seasons.newest import Newest
-
-_FEW_ROWS = 64  # Fewer new rows than this are too few for windows, so each is forecast.
 
 
 class History(NamedTuple):
@@ -39,8 +38,8 @@ class History(NamedTuple):
 
     @property
     def has_few_new(self) -> bool:
-        """Whether there is a past, and only a few rows after it."""
-        return bool(self.first_judged) and self.n_judged < _FEW_ROWS
+        """Whether there is a past, and too few rows after it to fill a window."""
+        return bool(self.first_judged) and self.n_judged < BLOCKS
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Histories:
         if self.newest:
             self._check_new_rows(data, first, is_behind=self.usual_end > overdue_at)
         whole, n_borrowed = data, 0
-        is_few = not first and data.lengths[0] < _FEW_ROWS
+        is_few = not first and data.lengths[0] < BLOCKS
         if reference and (is_few or _comes_before(reference, data)):
             whole, n_borrowed = _after(reference, data), int(reference.lengths[0])
         if self.latest is not None:
@@ -77,7 +76,7 @@ class Histories:
         """Return the time past which a series has none of its collection's `last` rows."""
         if self.latest is None or not self.newest.last or len(times := clock(data)) < 2:
             return math.inf
-        step = np.median(np.diff(times[-_FEW_ROWS:]))
+        step = np.median(np.diff(times[-BLOCKS:]))
         # A tenth of a step allows for short months, and for days on which the clocks change.
         return float(times[-1] + (self.newest.last - 0.1) * step)
 

@@ -122,7 +122,7 @@ def _sections(is_spike: Booleans) -> Integers:
     pauses = np.sort(np.diff(runs_of(is_spike)[:, 0], prepend=0, append=length))
     between_beats = pauses[pauses.cumsum().searchsorted(length / 4)]
     count = min(max(SECTIONS, min(len(pauses) - 1, length // between_beats)), length)
-    return np.arange(count) * length // count
+    return np.asarray(np.arange(count) * length // count)
 
 
 def _recurring_limit(sizes: Floats, sections: Integers) -> float:
