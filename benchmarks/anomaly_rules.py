@@ -35,12 +35,12 @@ def without_curve(name, curves=stretches._curves):
     return patch.object(stretches, "_curves", replaced)
 
 
-def nothing(row, *_):
+def nothing(row):
     return np.zeros(len(row.values))
 
 
-def no_spikes(row, usual, spike_scores=evidence.spike_scores):
-    return spike_scores(row, usual)._replace(scores=nothing(row))
+def no_spikes(row, spike_scores=evidence.spike_scores):
+    return spike_scores(row)._replace(scores=nothing(row))
 
 
 RULES = {
@@ -48,7 +48,7 @@ RULES = {
     **{name: without_curve(name) for name in CURVES},
     "clean centres": patch.object(stretches, "CLEAN_SHARE", 1.0),
     "spikes": patch.object(evidence, "spike_scores", no_spikes),
-    "edges": patch.object(spikes, "_stands_out", lambda values, errors: True),
+    "edges": patch.object(spikes, "_stands_out", lambda values, _: np.isfinite(values)),
     "mending": patch.object(evidence, "with_bursts", lambda scores: (scores, scores < 0)),
     "bursts": patch.object(evidence, "with_bursts", lambda scores: (scores, scores > 1)),
     "stuck": patch.object(evidence, "stuck_scores", nothing),

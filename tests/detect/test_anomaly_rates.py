@@ -102,7 +102,7 @@ def test_the_edges_of_pulses_are_no_spikes_but_a_lesser_peak_between_them_is():
         x = (TIME % rng.uniform(28, 36) < 3.2) + rng.normal(0, 0.03, 2000)
         x[15] += 0.8
         (row,) = unit_rows(Trace(x, TIME < 0))
-        return np.flatnonzero(spike_scores(row, row).scores > 1).tolist() == [15]
+        return np.flatnonzero(spike_scores(row).scores > 1).tolist() == [15]
 
     assert rate(is_right, 20) >= 0.9
 
@@ -118,7 +118,7 @@ def test_a_great_spike_does_not_hide_a_lesser(rng):
 def test_the_highest_swing_of_smooth_noise_is_no_spike(rng):
     x = lfilter(*butter(4, 0.1), rng.normal(size=2200))[200:]
     (row,) = unit_rows(Trace(x * (1 + 0.4 * np.sinc((TIME - x.argmax()) / 60) ** 2), TIME < 0))
-    return spike_scores(row, row).scores[LAGS:-LAGS].max() < 1
+    return spike_scores(row).scores[LAGS:-LAGS].max() < 1
 
 
 @nine_in_ten
@@ -139,6 +139,43 @@ def test_a_sensor_that_stuck_today_is_found_in_the_last_hours(rng):
     x = pd.Series(rng.normal(size=1000), pd.date_range("2024", periods=1000, freq="h"))
     x.iloc[-16:] = 0.1
     return spans(x, last=24) == [(984, 1000)]
+
+
+@pytest.mark.parametrize("is_apart", [False, True])
+def test_new_rows_of_growth_are_judged_by_the_curve_of_their_past(is_apart):
+    def is_right(rng):
+        x = 100 * np.exp(TIME / 2000) * rng.normal(1, 0.04, 2000)
+
+        def judged(x):
+            return spans(x[-24:], reference=x[:-24]) if is_apart else spans(x, last=24)
+
+        return not judged(x) and judged(x * np.where(during(1976, 2000), 5, 1))
+
+    assert rate(is_right) >= 0.9
+
+
+@pytest.mark.parametrize("is_apart", [False, True])
+def test_the_one_weekend_among_the_new_rows_is_usual(is_apart):
+    def is_right(rng):
+        hours = pd.date_range("2024", periods=48 * 24, freq="h")
+        usual = (100 + 50 * np.sin(hours.hour * np.pi / 12)) * (1 - 0.4 * (hours.day_of_week > 4))
+        x = pd.Series(usual.to_numpy() * rng.normal(1, 0.04, len(hours)), hours)
+        return not (spans(x[-150:], reference=x[:-150]) if is_apart else spans(x, last=150))
+
+    assert rate(is_right) >= 0.9
+
+
+@nine_in_ten
+def test_a_short_series_need_not_follow_on_from_its_reference(rng):
+    x = np.sin(TIME / 4) + rng.normal(0, 0.03, 2000)
+    return not spans(x[1912:1970], reference=x[:1000])
+
+
+def test_a_few_new_rows_of_numbered_columns_are_not_read_sideways():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(100, 4, (200, 10))).add_prefix("store_")
+    frame.iloc[-1, 3] = 10
+    (event,) = find_anomalies(frame[-5:], reference=frame[:-5], each=True)
+    assert (event.series, event.start) == ("store_3", 4)
 
 
 def test_a_few_new_rows_take_their_usual_noise_from_the_past():

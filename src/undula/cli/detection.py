@@ -104,7 +104,7 @@ class Answering:
 
 def recording_options(reading: Options, each: bool) -> Options:
     """Return options that read a table's value columns as channels, unless --series is given."""
-    return reading.wanted(is_recording=reading.series is None, keeps_empty=each)
+    return reading.wanted(is_recording=reading.series is None, is_by_column=each)
 
 
 def read_and_search(

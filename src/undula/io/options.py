@@ -21,7 +21,7 @@ class Purpose(NamedTuple):
 
     is_recording: bool = False  # One series is wanted, so columns are channels by default.
     uses_annotations: bool = True  # With `window`, a recording's annotations serve as labels.
-    keeps_empty: bool = False  # Named columns with no values stay, as channels of gaps.
+    is_by_column: bool = False  # Each named column is a series, even one with no values.
     keeps_rates: bool = False  # Do not resample recordings to the lowest rate among them.
     model_target: str | None = None  # What a regressor predicts: any such column is left out.
 

@@ -90,12 +90,15 @@ def from_long(frame: Any, **options: Any) -> Dataset:
 
 
 def read_recording(
-    frame: Any, channels: list[str] | None = None, is_chunk: bool = False, keeps_empty: bool = False
+    frame: Any,
+    channels: list[str] | None = None,
+    is_chunk: bool = False,
+    is_by_column: bool = False,
 ) -> Dataset:
     """Read a frame as one series. If it has all the `channels`, only those are read."""
     content = frame_columns(frame)
     has_all = set(map(folded, channels or ["?"])) <= set(map(folded, content.names or []))
-    purpose = Purpose(is_recording=True, keeps_empty=keeps_empty)
+    purpose = Purpose(is_recording=True, is_by_column=is_by_column)
     options = Options(columns=channels if has_all else None, purpose=purpose)
     # With no name to go by, time runs down the rows, however many columns are numbered.
     if is_chunk or all(name.isdecimal() or not name for name in content.names or []):

@@ -67,14 +67,14 @@ class Departures:
         return events
 
 
-def members_of(history: History, prepared: Prepared, keeps_all: bool) -> dict[ChannelName, Member]:
-    """Forecast the channels, and keep those that follow the calendar unless it `keeps_all`."""
+def members_of(history: History, prepared: Prepared) -> dict[ChannelName, Member]:
+    """Forecast the channels, and keep those that follow the calendar or, for few new rows, all."""
     members, times = {}, clock(history.data)
     for position, values in enumerate(prepared.channel_rows()):
         # An angle that fills the circle has no median to forecast by.
         if prepared.treatments[position].name != "rotation":
             expectation = expectation_of(values, history.calendar, history.first_judged)
-            if keeps_all or expectation.follows_calendar:
+            if history.has_few_new or expectation.follows_calendar:
                 members[channel_names(history.data, [position])[0]] = Member(times, expectation)
     return members
 

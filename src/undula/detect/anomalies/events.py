@@ -11,14 +11,19 @@ from undula.detect.anomalies.scores import THRESHOLD, Findings
 
 
 def anomaly_events(
-    findings: Findings, data: Dataset, threshold: float = THRESHOLD, top: int | None = None
+    findings: Findings,
+    data: Dataset,
+    threshold: float = THRESHOLD,
+    top: int | None = None,
+    first_row: int = 0,
 ) -> tuple[Anomaly, ...]:
     """Return the events that score above `threshold`, or else the `top` highest, in order of time.
 
     `data` is the series that was prepared, and gives the events their channel names and times.
+    The rows before `first_row` have no events.
     """
     gate = min(threshold / THRESHOLD, 1.0)
-    events = _events(findings, data, gate)
+    events = _events(findings, data, gate, first_row)
     if top is None:
         return tuple(event for event in events if event.score > threshold)
     taken = np.zeros(findings.series.axis.n_rows + 2, dtype=bool)
@@ -28,16 +33,18 @@ def anomaly_events(
             break
         for event in events:
             taken[event.start : event.end + 2] = True
-        fainter = _events(findings, data, lower)
+        fainter = _events(findings, data, lower, first_row)
         events += [one for one in fainter if not taken[one.start + 1 : one.end + 1].any()]
     highest = sorted(events, key=lambda event: -event.score)[:top]
     return tuple(sorted(highest, key=lambda event: event.start))
 
 
-def _events(findings: Findings, data: Dataset, gate: float) -> list[Anomaly]:
+def _events(findings: Findings, data: Dataset, gate: float, first_row: int) -> list[Anomaly]:
     """Join the odd runs of all the rows, and name the rows that are odd in each."""
     series = findings.series
     run_scores = _run_scores(findings, gate)
+    if first_row:
+        run_scores[:, : series.axis.at_rows(np.arange(series.length))[first_row]] = 0
     spans = runs_of(run_scores.max(axis=0) > 0)
     events = []
     for first, last in spans:

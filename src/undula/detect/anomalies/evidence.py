@@ -16,7 +16,7 @@ from undula.detect.anomalies.excursions import excursion_scores
 from undula.detect.anomalies.relations import residual_scores, residuals
 from undula.detect.anomalies.rows import Trace, reading_positions, runs_of, unit_rows
 from undula.detect.anomalies.spikes import LAGS, spike_scores, with_bursts
-from undula.detect.anomalies.stretches import OVERLAP, SHORTEST, WidthScores, pooled, window_scores
+from undula.detect.anomalies.stretches import OVERLAP, WidthScores, pooled, window_scores
 from undula.detect.anomalies.stuck import stuck_scores
 from undula.detect.anomalies.switches import switch_scores
 
@@ -89,11 +89,11 @@ def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | No
     gate = _GATE * _gate_factor(n_rows * int(known.sum()))
     samples, around, by_width = np.zeros(length), np.zeros(length, np.float32), []
     if known.sum() >= LAGS and np.ptp(series.values):
-        samples = stuck_scores(series, series)
+        samples = stuck_scores(series)
         if (known & (samples <= 1)).sum() >= LAGS:  # Leave stuck runs out of the baseline.
             despiked = series._replace(missing=series.missing | (samples > 1))
         (row,) = unit_rows(despiked)
-        spikes = spike_scores(row, row)
+        spikes = spike_scores(row)
         spiky, is_lone = with_bursts(spikes.scores)
         if is_lone.any():
             around = pooled(window_scores(row, None, 1.5 * gate, n_jobs, is_coarse=True), length)
@@ -106,13 +106,10 @@ def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | No
     stretches, fits = pooled(by_width, length), True
     if reference:
         reference = reference.at(reading_positions(reference.missing))
-        usual, row, smooth = unit_rows(reference, series, despiked._replace(missing=series.missing))
+        usual, smooth = unit_rows(reference, despiked._replace(missing=series.missing))
         against = window_scores(smooth, usual, _REFERENCE_GATE_FACTOR * gate, n_jobs)
         beside = pooled(against, length)
-        if known.sum() < SHORTEST:  # Too short to estimate its own noise, or to be a new state.
-            samples = np.maximum(stuck_scores(series, reference), spike_scores(row, usual).scores)
-        else:
-            fits = bool(np.quantile(beside[known], 0.1) < 0.5)  # A tenth of it is clearly alike.
+        fits = bool(np.quantile(beside[known], 0.1) < 0.5)  # A tenth of it is clearly alike.
         if fits:
             # Compressed, so that a state which the reference lacks does not outrank a fault.
             beside = np.minimum(beside**2, beside**0.25)

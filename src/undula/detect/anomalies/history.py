@@ -12,6 +12,7 @@ from undula.base.data.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.summary import cell_text
 from undula.detect.anomalies.reference import matched
+from undula.detect.anomalies.stretches import SHORTEST
 from undula.detect.anomalies.views import BLOCKS
 from undula.detect.collection.members import alone, check_searchable, clock
 from undula.detect.seasons.calendar import Calendar, Calendars
@@ -63,7 +64,7 @@ class Histories:
         if self.newest:
             self._check_new_rows(data, first, is_behind=self.usual_end > overdue_at)
         whole, n_borrowed = data, 0
-        is_few = not first and data.lengths[0] < BLOCKS
+        is_few = not first and data.lengths[0] < SHORTEST
         if reference and (is_few or _comes_before(reference, data)):
             whole, n_borrowed = _after(reference, data), int(reference.lengths[0])
         if self.latest is not None:

@@ -25,10 +25,12 @@ from undula.detect.anomalies.reference import prepare_with_reference
 from undula.detect.anomalies.result import Anomalies, Anomaly, RankedAnomalies
 from undula.detect.anomalies.scores import THRESHOLD, examine
 from undula.detect.anomalies.spikes import LAGS
+from undula.detect.anomalies.stretches import SHORTEST
 from undula.detect.collection.fleet import Fleet, Member, fleet_of
 from undula.detect.collection.members import alone, clock
 from undula.detect.collection.survey import Survey
 from undula.detect.preparation import prepare
+from undula.detect.preparation.prepared import time_notes
 from undula.detect.seasons.deviation import threshold_for
 from undula.detect.seasons.newest import Newest
 
@@ -81,7 +83,7 @@ class AnomalySearch:
         for series in survey.panel:
             try:
                 history = placed.of(alone(series, 0))
-                forecasts = search._forecasts(history, history.has_few_new)[0]
+                forecasts = search._forecasts(history)[0]
             except InputError:  # It is skipped later, with the reason.
                 continue
             histories.append(history)
@@ -103,19 +105,16 @@ class AnomalySearch:
         if n_missing := int(np.isnan(data.series[0][:, first:]).sum()):
             gaps = counted(n_missing, "missing value")
             note(f"Passed over {gaps}: a gap never counts as an anomaly.")
-        departures, dated = self._by_forecasts(data, history, history.has_few_new)
+        departures, dated = self._by_forecasts(data, history)
         shapes = _Verdict([], dated.scores)
         is_judged = departures and not np.isnan(departures.scores).all()
         if self._needs_shapes(history, departures):
-            shapes = self._by_shapes(data, history, n_jobs)
+            shapes = self._by_shapes(data, history, bool(departures), n_jobs)
             if departures:
                 kept = [
                     x for x in shapes.events if not comes_weekly(x, shapes.scores, history.calendar)
                 ]
                 shapes = shapes._replace(events=kept)
-            elif first and any(isinstance(text, Caution) for text in shapes.notes):
-                # New rows that are all unlike their past resemble each other, so forecast them.
-                departures, dated = self._by_forecasts(data, history, keeps_all=True)
         elif not (is_judged or history.calendar.is_holiday[history.first_judged :].all()):
             raise InputError("It has too little history to judge new rows by.")
         events = merged(dated.events, shapes.events, self.threshold)
@@ -134,23 +133,19 @@ class AnomalySearch:
             notes=tuple(dict.fromkeys(dated.notes + shapes.notes)),
         )
 
-    def _forecasts(
-        self, history: History, keeps_all: bool
-    ) -> tuple[dict[ChannelName, Member], tuple[str, ...]]:
+    def _forecasts(self, history: History) -> tuple[dict[ChannelName, Member], tuple[str, ...]]:
         """Return the forecasts of a series' channels, and what was done to them first."""
-        if not (history.calendar.cycles or keeps_all):
+        if not (history.calendar.cycles or history.has_few_new):
             return {}, ()
         prepared = prepare(history.data, self.transform)
-        members = members_of(history, prepared, keeps_all)
+        members = members_of(history, prepared)
         if self.survey:
             refuse_if_shut(history, members)
         # The rows between a reference and its series are not the user's gaps.
         return members, () if history.n_borrowed else prepared.notes
 
-    def _by_forecasts(
-        self, data: Dataset, history: History, keeps_all: bool
-    ) -> tuple[Departures | None, _Verdict]:
-        members, notes = self._forecasts(history, keeps_all)
+    def _by_forecasts(self, data: Dataset, history: History) -> tuple[Departures | None, _Verdict]:
+        members, notes = self._forecasts(history)
         departures = departures_of(history, members, self.fleets, self._spreads_allowed(history))
         if self.newest and (stamps := history.data.stamps([history.first_judged])) is not None:
             judged = f"Judged the rows from {cell_text(stamps[0])} on"
@@ -185,35 +180,46 @@ class AnomalySearch:
         return bool(np.mean(is_judged | np.isnan(data.series[0][0, -count:])) < 0.9)
 
     def _left_out(self, history: History) -> Booleans:
-        """Mark a series' own rows that are on holidays, or in the events that fleets share."""
+        """Mark the rows that are on holidays, or in the events that fleets share."""
         limit, marks = (
             self._spreads_allowed(history) / self.sensitivity,
             history.calendar.is_holiday,
         )
         for fleet in self.fleets.values():
             marks = marks | (abs(fleet.at(clock(history.data), fleet.scores, 0)) > limit)
-        return marks[history.n_borrowed :]
+        return marks
 
-    def _by_shapes(self, data: Dataset, history: History, n_jobs: int | None) -> _Verdict:
-        first, reference = history.first_judged - history.n_borrowed, history.reference
-        if (is_left_out := self._left_out(history))[first:].all():
-            return _Verdict([], np.zeros(len(is_left_out)))
+    def _by_shapes(
+        self, data: Dataset, history: History, follows_calendar: bool, n_jobs: int | None
+    ) -> _Verdict:
+        """Score new rows as part of their whole series, which shows what is usual around them."""
+        is_left_out, offset = self._left_out(history), history.n_borrowed
+        if is_left_out[history.first_judged :].all():
+            return _Verdict([], np.zeros(data.lengths[0]))
+        if offset and (follows_calendar or history.n_judged < SHORTEST):
+            # The series may not follow on from its reference, so a gap keeps windows off the seam.
+            data, is_left_out = history.data, is_left_out.copy()
+            is_left_out[offset - 1] = True
+        else:
+            is_left_out, offset = is_left_out[offset:], 0
         if is_left_out.any():
             data = replace(data, series=[np.where(is_left_out, np.nan, data.series[0])])
-        if first:
-            reference = reference or _rows(data, slice(first))
-            data = _rows(data, slice(first, None))
+        first = int(data.lengths[0]) - history.n_judged
+        reference = history.reference or (_rows(data, slice(first)) if first else None)
         series, usual = prepare_with_reference(data, reference, self.transform)
         n_series = self.survey.n_series if self.survey else 1
         findings = examine(series, usual, names=data.channels, n_series=n_series, n_jobs=n_jobs)
-        events = anomaly_events(findings, data, self.threshold)
+        findings.scores[:first] = 0
+        events = anomaly_events(findings, data, self.threshold, first_row=first)
         if len(events) < (self.top or 0):
-            events = anomaly_events(findings, data, self.threshold, self.top)
+            events = anomaly_events(findings, data, self.threshold, self.top, first)
         moved = [
-            replace(one, start=one.start + first, end=one.end + first, peak=one.peak + first)
+            replace(one, start=one.start - offset, end=one.end - offset, peak=one.peak - offset)
             for one in events
         ]
-        return _Verdict(moved, np.pad(findings.scores, (first, 0)), findings.notes)
+        of_seam = time_notes(series.axis) if offset else []
+        notes = tuple(text for text in findings.notes if text not in of_seam)
+        return _Verdict(moved, findings.scores[offset:], notes)
 
 
 def _rows(data: Dataset, rows: slice) -> Dataset:

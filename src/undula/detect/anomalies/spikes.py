@@ -27,17 +27,14 @@ class Spikes(NamedTuple):
     errors: Floats
 
 
-def spike_scores(row: ScaledRow, usual: ScaledRow) -> Spikes:
-    """Score the samples of a row by a forecast, and a limit, that are learned on the usual row."""
-    weights, offset = _fit_forecast(usual)
-    least = RESOLUTION + usual.least_step / 2
-    errors, forward = _errors(usual, weights, offset)
-    sizes, one_sided = np.abs(errors[~usual.missing]), np.abs(forward[~usual.missing])
+def spike_scores(row: ScaledRow) -> Spikes:
+    """Score the samples of a row by a forecast, and a limit, that are learned on that row."""
+    least = RESOLUTION + row.least_step / 2
+    errors, forward = _errors(row, *_fit_forecast(row))
+    sizes, one_sided = np.abs(errors[~row.missing]), np.abs(forward[~row.missing])
     limit = _limit(sizes, least)
     sections = _sections(sizes > limit)
     peak, jump = (_recurring_limit(each, sections) for each in (sizes, one_sided))
-    if row is not usual:
-        errors, _ = _errors(row, weights, offset)
     # Both forecasts can miss a sample at a sharp edge. That is odd only beside the usual edges.
     limits = np.maximum(limit, np.where(_stands_out(row.values, errors), peak, jump))
     # The end samples are forecast from one side only, so they need the wider one-sided limit.

@@ -11,17 +11,14 @@ from undula.detect.anomalies.rows import LEAST_MOVES, Trace
 _STILL = 0.05  # A step is still if it is at most this share of the usual step.
 
 
-def stuck_scores(row: Trace, usual: Trace) -> Floats:
+def stuck_scores(row: Trace) -> Floats:
     """Score each sample by the length of its still run, where 1 is the longest that is credible."""
-    known = usual.known()
+    known = row.known()
     steps = np.abs(np.diff(known))
     scores = np.zeros(len(row.values))
     if np.count_nonzero(steps) >= LEAST_MOVES:
-        still = _STILL * float(np.median(steps[steps > 0]))
-        runs = _runs(known, still)
+        runs = _runs(known, still=_STILL * float(np.median(steps[steps > 0])))
         credible = longest_credible(runs)
-        if row is not usual:
-            runs = _runs(row.known(), still)
         by_run = np.where(2 * runs > credible, np.log2(1 + runs / credible), 0)
         scores[~row.missing] = by_run.repeat(runs)
     return scores

@@ -26,7 +26,7 @@ def as_searched(x: Any, each: bool) -> tuple[Dataset, bool]:
     if isinstance(x, Mapping):
         raise InputError("Pass named series as the columns of a data frame, not as a dict.")
     if is_frame(x):
-        x = read_recording(x, keeps_empty=each)
+        x = read_recording(x, is_by_column=each)
     if not each and not (isinstance(x, Dataset) and len(x) > 1 and x.layout != "wide"):
         return as_one_series(x), False
     if isinstance(x, list | tuple) and x and np.ndim(x[0]):

@@ -127,7 +127,7 @@ def prepare(
         row[:] = at_unit_scale(row, centre, scale)
         if gaps.any():
             row[:] = _held(row, gaps) if is_held else interpolated(row)
-    notes = (*treatment_notes(treatments, channel_titles(data)), *_time_notes(axis))
+    notes = (*treatment_notes(treatments, channel_titles(data)), *time_notes(axis))
     if n_held := np.count_nonzero(held):
         notes += (f"Passed over {counted(n_held, 'value')} that only repeat the last reading.",)
     return Prepared(
@@ -153,7 +153,8 @@ def _treatments(data: Dataset, transform: str | None, circular: Circular) -> tup
     return tuple(treatments)
 
 
-def _time_notes(axis: TimeAxis) -> list[str]:
+def time_notes(axis: TimeAxis) -> list[str]:
+    """Say whether the stamps skip rows, or are uneven."""
     if axis.n_absent:
         return [f"The time stamps skip {counted(axis.n_absent, 'row')}: each is a gap."]
     return [] if axis.is_regular else ["The time stamps are unevenly spaced."]

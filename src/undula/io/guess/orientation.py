@@ -38,7 +38,8 @@ def seems_row_layout(
     """Tell whether a table that does not say so has a series in each row, or refuse to guess."""
     width, first = len(numeric(table.columns)), table.columns[0]
     may_number_rows = clock == [first] and is_counter(first, False) and not table.has_header
-    if width < 2 or (clock and not may_number_rows):
+    is_by_column = options.purpose.is_by_column and table.has_header
+    if width < 2 or is_by_column or (clock and not may_number_rows):
         return False
     if len(table) == 1:
         return not table.has_header or sequence is not None

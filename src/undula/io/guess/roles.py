@@ -162,7 +162,7 @@ def guess_values(
     if texts := [one for one in spare if one.type not in (CellType.NUMBER, CellType.EMPTY)]:
         notes.append(f"Left out {titles(texts)}, as not numbers (--label, --id).")
     if empty := [column for column in spare if column.type is CellType.EMPTY and column.name]:
-        if options.purpose.keeps_empty:
+        if options.purpose.is_by_column:
             return sorted(values + empty, key=lambda column: column.position)
         notes.append(f"Left out {titles(empty)}, as empty.")
     return values
