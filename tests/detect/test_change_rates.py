@@ -262,3 +262,27 @@ def test_a_shutdown_in_restless_noise_is_found_even_at_a_high_penalty():
         x[800:950] = 0
         hits += {800, 950} <= set(find_changes(x, sensitivity=0.5).indices.tolist())
     assert hits >= 9
+
+
+def test_a_cycle_masks_no_change_in_the_other_channels():
+    def make(rng):
+        time = np.arange(2000)
+        spread = rng.normal(size=2000) * np.where(time < 1000, 1, 3)
+        return np.c_[step(rng, 2000, 500, 2), spread, np.sin(time / 5) + rng.normal(0, 0.2, 2000)]
+
+    right = [(pytest.approx(500, abs=20), (0,)), (pytest.approx(1000, abs=20), (1,))]
+    found = [[(one.index, one.channels) for one in answer] for answer in answers(make)]
+    assert np.mean([one == right for one in found]) >= 0.9
+
+
+@pytest.mark.parametrize(("leap", "channels"), [(0, {0}), (40, {0, 1})])
+def test_a_random_walk_is_named_only_if_it_changed_too(leap, channels):
+    def make(rng):
+        walk = rng.normal(size=2000).cumsum() + leap * (np.arange(2000) >= 1000)
+        return np.c_[step(rng, 2000, 1000, 2), walk]
+
+    named = [
+        [set(one.channels) for one in answer if abs(one.index - 1000) < 20]
+        for answer in answers(make, 20)
+    ]
+    assert np.mean([one == [channels] for one in named]) >= 0.9

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from undula.base.arrays import Floats, Integers
+from undula.base.arrays import Booleans, Floats, Integers
 from undula.base.data.scaling import power_of_two_scale
 from undula.detect.changes.cycle import cycle_of
 from undula.detect.changes.noise import chance_gain
@@ -134,22 +134,35 @@ def _effects(before: _Fit, after: _Fit, moment: float) -> dict[Measure, Floats]:
     # Lines through a random walk differ by chance, so a clear change in its steps comes first.
     wild = np.maximum(before.volatility, after.volatility) ** 2 + 1e-12
     volatility = log_ratio(before.volatility**2 + wild / 20, after.volatility**2 + wild / 20)
-    leap = (after.ends[0] - before.ends[1]) ** 2 / wild
-    wanders = (before.period + after.period == 0) & (
-        np.minimum(before.autocorrelation, after.autocorrelation) > 0.9
-    )
-    is_volatility = wanders & (size * volatility > np.maximum(chance_gain(size.max()), leap))
+    least = np.maximum(chance_gain(size.max()), _leap(before, after))
+    is_volatility = _wanders(before, after) & (size * volatility > least)
     effects = {measure: effect * ~is_volatility for measure, effect in effects.items()}
     return effects | {"volatility": volatility * is_volatility}
 
 
+def _wanders(before: _Fit, after: _Fit) -> Booleans:
+    """Tell which rows move like a random walk on both sides."""
+    is_smooth = np.minimum(before.autocorrelation, after.autocorrelation) > 0.9
+    return np.asarray(is_smooth & (before.period + after.period == 0))
+
+
+def _leap(before: _Fit, after: _Fit) -> Floats:
+    """Return the square of the step across the change, in usual steps."""
+    usual = np.maximum(before.volatility, after.volatility) ** 2 + 1e-12
+    return np.asarray((after.ends[0] - before.ends[1]) ** 2 / usual)
+
+
 def _changed_rows(effects: dict[Measure, Floats], before: _Fit, after: _Fit) -> Integers:
     """Return the row with the most evidence, and any significant one with a twentieth of that."""
-    correlation = np.clip((before.autocorrelation + after.autocorrelation) / 2, 0, 0.9)
-    independent = (before.size + after.size) * (1 - correlation) / (1 + correlation)
-    evidence = independent * np.max(list(effects.values()), axis=0)
+    size, wanders = before.size + after.size, _wanders(before, after)
+    correlation = (before.autocorrelation + after.autocorrelation) / 2
+    correlation = np.clip(correlation, 0, np.where(wanders, 1, 0.9))
+    evidence = size * (1 - correlation) / (1 + correlation) * np.max(list(effects.values()), axis=0)
+    # A row that wanders holds few independent values, but many independent steps.
+    of_steps = np.maximum(size * effects["volatility"], _leap(before, after))
+    evidence = np.maximum(evidence, wanders * of_steps)
     order = np.argsort(-evidence, kind="stable")
-    least = max(chance_gain(1 + independent.max()), evidence.max() / 20)
+    least = max(chance_gain(1 + size.max()), evidence.max() / 20)
     return order[: max(1, int((evidence > least).sum()))]
 
 

@@ -1,4 +1,4 @@
-"""Search a prepared series, with the rows that are seldom sampled apart from the rest."""
+"""Search a prepared series, with rows that are seldom sampled, or cyclic, apart from the rest."""
 
 import math
 from typing import NamedTuple
@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Array, Floats, Integers
+from undula.detect.changes.cycle import cycle_of
 from undula.detect.changes.kinds import Kind, changes_of_kind
 from undula.detect.changes.partition import NOTHING, Found
 from undula.detect.changes.rows import Rows, searched_rows
@@ -38,6 +39,8 @@ def search(
     if not len(rows.values):
         return _answer("noise" if kind == "auto" else kind, NOTHING)
     groups = _groups(rows)
+    if kind == "auto":
+        groups = [(part, positions) for group, positions in groups for part in _by_cycle(group)]
     allowance = allowance_for(len(groups))
     answers = []
     for group, positions in groups:
@@ -72,6 +75,15 @@ def _groups(rows: Rows) -> list[tuple[Rows, Integers]]:
             positions = seen
         groups.append((group, positions))
     return groups
+
+
+def _by_cycle(rows: Rows) -> list[Rows]:
+    """Part the rows that have a short cycle from the rest, whose changes its phase would mask."""
+    if len(rows.values) == 1 or rows.length < SHORT:
+        return [rows]
+    cycles = map(cycle_of, rows.values, rows.missing)
+    is_cyclic = np.array([cycle.least_length > 0 for cycle in cycles])
+    return [rows.only(chosen) for chosen in (~is_cyclic, is_cyclic) if chosen.any()]
 
 
 def _answer(kind: str, found: Found) -> Answer:
