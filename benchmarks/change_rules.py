@@ -71,6 +71,7 @@ RULES = {
     "ranks": [(normality, "normal_scores", trend.standardised)],
     "dispersion": [(noise, "_dispersion", lambda *arguments: 1.0)],
     "redundancy": [(noise, "redundancy", lambda values: 1.0)],
+    "cycles-apart": [(search, "_by_cycle", lambda rows: [rows])],
 }
 # With any other rule off, a search of pattern answers as before, and that takes most of the time.
 OF_PATTERN = "parts", "placing", "drift-null", "values-view", "statistics-view", "added-noise"
