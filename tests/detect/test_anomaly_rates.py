@@ -171,6 +171,11 @@ def test_a_short_series_need_not_follow_on_from_its_reference(rng):
     return not spans(x[1912:1970], reference=x[:1000])
 
 
+def test_the_count_of_new_rows_may_be_a_numpy_integer():
+    found = find_anomalies(np.random.default_rng(0).normal(size=600), last=np.uint8(20))
+    assert "in the last 20 samples" in str(found)
+
+
 def test_a_few_new_rows_of_numbered_columns_are_not_read_sideways():
     frame = pd.DataFrame(np.random.default_rng(0).normal(100, 4, (200, 10))).add_prefix("store_")
     frame.iloc[-1, 3] = 10

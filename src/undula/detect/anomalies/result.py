@@ -10,7 +10,7 @@ import numpy as np
 from undula.base.arrays import Floats
 from undula.base.data.dataset import Dataset
 from undula.base.data.events import Event, Events
-from undula.base.summary import Table
+from undula.base.summary import Table, counted
 from undula.detect.collection.ranking import Ranking
 from undula.detect.collection.shared import Measures
 from undula.detect.seasons.judgement import Band
@@ -92,9 +92,7 @@ class Anomalies(Events[Anomaly]):
     def headline(self) -> str:
         """Say how many events pass the threshold."""
         count, n_judged = len(self.found), len(self.scores) - self.first_judged
-        samples = (
-            f"{'the last ' * bool(self.first_judged)}{n_judged:,} sample{'s' * (n_judged != 1)}"
-        )
+        samples = "the last " * bool(self.first_judged) + counted(n_judged, "sample")
         anomalies = {0: "No anomaly", 1: "1 anomaly"}.get(count, f"{count:,} anomalies")
         rest = f" Listed here, but below it: {len(self) - count:,}." if len(self) > count else ""
         return (

@@ -38,7 +38,7 @@ class Newest:
     def first_row(self, data: Dataset) -> int:
         """Return the first row of one series that is to be judged."""
         if self.since is None:
-            return max(0, int(data.lengths[0]) - self.last) if self.last else 0
+            return max(0, int(data.lengths[0]) - int(self.last)) if self.last else 0
         if not data.times:
             raise InputError(
                 "--since needs a time for each row: name it with --time, or use --last."
