@@ -140,6 +140,18 @@ def test_alarms_come_while_the_pipe_is_open_and_a_signal_saves_the_state(stop, t
     assert undula.load(tmp_path / "pump").n_seen_ == EXPECTED.detected_at + 1
 
 
+def test_a_signal_that_interrupts_no_read_still_ends_the_stream():
+    program = """
+import signal, threading
+from undula.cli.live_lines import lines_until_stopped
+with lines_until_stopped(None) as batches:
+    threading.Timer(0.3, signal.raise_signal, [signal.SIGTERM]).start()  # To that thread alone.
+    list(batches)
+"""
+    with subprocess.Popen([sys.executable, "-c", program], stdin=subprocess.PIPE) as process:
+        assert process.wait(30) == 0
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_accents_in_a_streams_header_are_kept(feed, encoding):
     raw = [line.encode(encoding) for line in table(header=("time", "amps", "débit m³"))]

@@ -3,10 +3,11 @@
 import codecs
 import io
 import os
+import select
 import signal
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from undula.io.formats.text import encoding_of, whole_lines
 
@@ -26,11 +27,11 @@ def lines_until_stopped(encoding: str | None) -> Iterator[Iterator[list[str]]]:
     def stop(*_: object) -> None:
         nonlocal is_stopped
         is_stopped = True
-        # Python retries the interrupted read, which now finds the end of the input.
+        # Python retries the interrupted wait, which now finds the end of the input.
         os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
 
     def batches() -> Iterator[list[str]]:
-        blocks = iter(lambda: sys.stdin.buffer.read1(_MOST_BYTES_AT_ONCE), b"")  # type: ignore[union-attr]
+        blocks = iter(_next_block, b"")
         raw = b""
         while b"\n" not in raw and len(raw) < _LONGEST_LINE and (block := next(blocks, b"")):
             raw += block
@@ -56,3 +57,13 @@ def lines_until_stopped(encoding: str | None) -> Iterator[Iterator[list[str]]]:
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
+
+
+def _next_block() -> bytes:
+    """Wait for input, and return what has arrived."""
+    # A signal that comes just before a read, or to another thread, does not interrupt it. So wake
+    # now and then, to let its handler run. Windows cannot wait on a pipe in this way.
+    with suppress(OSError):
+        while not select.select([sys.stdin], [], [], 0.5)[0]:
+            pass
+    return sys.stdin.buffer.read1(_MOST_BYTES_AT_ONCE)  # type: ignore[union-attr, no-any-return]
