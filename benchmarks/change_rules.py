@@ -33,6 +33,10 @@ from undula.detect.changes import (
 from undula.detect.preparation import prepare
 
 
+def together(rows, kind, by_cycle=search._by_cycle):
+    return by_cycle(rows, "pattern")
+
+
 def same(first, *rest):
     return first
 
@@ -71,7 +75,7 @@ RULES = {
     "ranks": [(normality, "normal_scores", trend.standardised)],
     "dispersion": [(noise, "_dispersion", lambda *arguments: 1.0)],
     "redundancy": [(noise, "redundancy", lambda values: 1.0)],
-    "cycles-apart": [(search, "_by_cycle", lambda rows: [rows])],
+    "cycles-apart": [(search, "_by_cycle", together)],
 }
 # With any other rule off, a search of pattern answers as before, and that takes most of the time.
 OF_PATTERN = "parts", "placing", "drift-null", "values-view", "statistics-view", "added-noise"
@@ -138,8 +142,8 @@ def mean_score(measure, cases):
 
 
 def without(rule, measured):
-    kept = ["cycle_of"] if rule in OF_PATTERN else ["cycle_of", "pattern_changes"]
-    savings = [(kinds, name, partial(remembered, getattr(kinds, name))) for name in kept]
+    kept = [(search, "cycle_of")] + [(kinds, "pattern_changes")] * (rule not in OF_PATTERN)
+    savings = [(home, name, partial(remembered, getattr(home, name))) for home, name in kept]
     with ExitStack() as stack:
         for replacement in savings + RULES[rule]:
             stack.enter_context(patch.object(*replacement))

@@ -7,7 +7,7 @@ import numpy as np
 
 from undula.base.data.scaling import standardised
 from undula.detect.changes.curves import MOST_WAVES, smooth_curve
-from undula.detect.changes.cycle import Cycle, cycle_of, only_repeats
+from undula.detect.changes.cycle import Cycle, only_repeats
 from undula.detect.changes.noise import Tested, noise_changes
 from undula.detect.changes.partition import NOTHING, Found
 from undula.detect.changes.pattern import pattern_changes, whole_strengths
@@ -25,12 +25,16 @@ _UNCONFIRMED = 3.0
 
 
 def changes_of_kind(
-    rows: Rows, kind: Kind, sensitivity: float, count: int | None, n_jobs: int | None
+    rows: Rows,
+    cycles: list[Cycle],
+    kind: Kind,
+    sensitivity: float,
+    count: int | None,
+    n_jobs: int | None,
 ) -> tuple[str, Found]:
-    """Return the kind that answered, and its changes."""
+    """Return the kind that answered, and its changes. A trend needs no `cycles`."""
     if kind == "trend":
         return kind, segment(TrendCost(rows), sensitivity, count)
-    cycles = list(map(cycle_of, rows.values, rows.missing))
     each = list(zip(rows.values, rows.missing, cycles, strict=True))
     if not count:
         rows = rows.only(np.array([not only_repeats(*row) for row in each]))

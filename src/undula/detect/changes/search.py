@@ -1,12 +1,13 @@
 """Search a prepared series, with rows that are seldom sampled, or cyclic, apart from the rest."""
 
 import math
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from undula.base.arrays import Array, Floats, Integers
-from undula.detect.changes.cycle import cycle_of
+from undula.detect.changes.cycle import Cycle, cycle_of
 from undula.detect.changes.kinds import Kind, changes_of_kind
 from undula.detect.changes.partition import NOTHING, Found
 from undula.detect.changes.rows import Rows, searched_rows
@@ -38,13 +39,11 @@ def search(
     rows = searched_rows(prepared, keep_exact=bool(count))
     if not len(rows.values):
         return _answer("noise" if kind == "auto" else kind, NOTHING)
-    groups = _groups(rows)
-    if kind == "auto":
-        groups = [(part, positions) for group, positions in groups for part in _by_cycle(group)]
+    groups = [(*part, at) for group, at in _groups(rows) for part in _by_cycle(group, kind)]
     allowance = allowance_for(len(groups))
     answers = []
-    for group, positions in groups:
-        name, found = changes_of_kind(group, kind, sensitivity / allowance, count, n_jobs)
+    for group, cycles, positions in groups:
+        name, found = changes_of_kind(group, cycles, kind, sensitivity / allowance, count, n_jobs)
         answers.append(
             (_answer(name, Found(positions[found.indices], found.strengths / allowance)), positions)
         )
@@ -77,13 +76,13 @@ def _groups(rows: Rows) -> list[tuple[Rows, Integers]]:
     return groups
 
 
-def _by_cycle(rows: Rows) -> list[Rows]:
-    """Part the rows that have a short cycle from the rest, whose changes its phase would mask."""
-    if len(rows.values) == 1 or rows.length < SHORT:
-        return [rows]
-    cycles = map(cycle_of, rows.values, rows.missing)
+def _by_cycle(rows: Rows, kind: Kind) -> list[tuple[Rows, list[Cycle]]]:
+    """Find the rows' cycles. A short one would mask changes in rows with none, so part those."""
+    cycles = [] if kind == "trend" else list(map(cycle_of, rows.values, rows.missing))
     is_cyclic = np.array([cycle.least_length > 0 for cycle in cycles])
-    return [rows.only(chosen) for chosen in (~is_cyclic, is_cyclic) if chosen.any()]
+    if kind != "auto" or rows.length < SHORT or is_cyclic.all() or not is_cyclic.any():
+        return [(rows, cycles)]
+    return [(rows.only(part), list(compress(cycles, part))) for part in (~is_cyclic, is_cyclic)]
 
 
 def _answer(kind: str, found: Found) -> Answer:

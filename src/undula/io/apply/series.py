@@ -84,8 +84,8 @@ def table_series(table: TypedTable, plan: ReadPlan) -> Dataset:
             channels=names if table.has_header else None,
             times=None if times is None else [times[span] for span in spans],
         )
-    data = replace(data, notes=table.notes, layout=plan.layout, zone=zone)
-    data = replace(data, time_unit=plan.time.unit if plan.time else 1.0)
+    time_unit = plan.time.unit if plan.time else 1.0
+    data = replace(data, notes=table.notes, layout=plan.layout, zone=zone, time_unit=time_unit)
     data = replace(data, target=None if roles.target is None else names[-1])
     if (
         channel_names := series_names(table.at([roles.channel]), order.picked(order.bounds[:-1]))

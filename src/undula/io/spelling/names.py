@@ -66,7 +66,8 @@ def per_second(name: str) -> float | None:
     >>> [per_second(name) for name in ("Time (ms)", "start_s", "time")]
     [1000.0, 1.0, None]
     """
-    return next((PER_SECOND[word] for word in PER_SECOND if word in all_words(name)), None)
+    found = all_words(name)
+    return next((ticks for word, ticks in PER_SECOND.items() if word in found), None)
 
 
 def is_time_name(name: str) -> bool:
