@@ -156,11 +156,11 @@ def _changed_rows(effects: dict[Measure, Floats], before: _Fit, after: _Fit) -> 
     """Return the row with the most evidence, and any significant one with a twentieth of that."""
     size, wanders = before.size + after.size, _wanders(before, after)
     correlation = (before.autocorrelation + after.autocorrelation) / 2
-    correlation = np.clip(correlation, 0, np.where(wanders, 1, 0.9))
+    # A row that wanders holds few independent values, so its level must leap to count.
+    is_of_values = wanders & (effects["volatility"] == 0)
+    correlation = np.clip(correlation, 0, np.where(is_of_values, 1, 0.9))
     evidence = size * (1 - correlation) / (1 + correlation) * np.max(list(effects.values()), axis=0)
-    # A row that wanders holds few independent values, but many independent steps.
-    of_steps = np.maximum(size * effects["volatility"], _leap(before, after))
-    evidence = np.maximum(evidence, wanders * of_steps)
+    evidence = np.maximum(evidence, wanders * _leap(before, after))
     order = np.argsort(-evidence, kind="stable")
     least = max(chance_gain(1 + size.max()), evidence.max() / 20)
     return order[: max(1, int((evidence > least).sum()))]
