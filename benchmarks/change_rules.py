@@ -45,6 +45,18 @@ def never(*arguments):
     return False
 
 
+def on_samples(values, starts, *sizes, block_means=views.block_means):
+    return block_means(values, np.floor(starts), *sizes)
+
+
+def steps(values):
+    return np.diff(values, prepend=values[0])
+
+
+def never_calm(*arguments):
+    return noise.noise_changes(*arguments)._replace(is_calm=False)
+
+
 def weights(**changed):
     return [(views, "_VIEW_WEIGHTS", views._VIEW_WEIGHTS | changed)]
 
@@ -55,15 +67,19 @@ RULES = {
     "parts": [(pattern, "_seen_in_parts", lambda *arguments: [])],
     "placing": [(pattern, "sharpest_place", lambda rows, first, rough, last: rough)],
     "drift-null": [(views, "_DRIFT", 0.0)],
+    "view-weights": [(pattern, "_most_gained", lambda gains, penalty: np.zeros(len(gains)))],
     "values-view": weights(values=0),
     "statistics-view": weights(statistics=0),
     "added-noise": [(views, "RESOLUTION", 1e-6)],
+    "between-samples": [(views, "block_means", on_samples)],
+    "forecast-errors": [(views, "forecast_errors", steps)],
     "two-cycles": [(cycle, "_LONGEST_CYCLE", 0)],
     "slipping-cycle": [(kinds, "only_repeats", never)],
     "steady-slope": [(kinds, "without_drift", same)],
     "glitches": [(rows, "cut_back", same)],
     "exact-rows": [(rows, "_is_exact", never)],
     "trend": [(kinds, "wanders", never)],
+    "calm": [(kinds, "noise_changes", never_calm)],
     "trend-spikes": [(trend, "_without_spikes", trend.standardised)],
     "large-steps": [(kinds, "with_large_steps", same)],
     "noise": [(kinds, "noise_changes", lambda *arguments: noise.Tested(noise.NOTHING, False))],
@@ -79,6 +95,7 @@ RULES = {
 }
 # With any other rule off, a search of pattern answers as before, and that takes most of the time.
 OF_PATTERN = "parts", "placing", "drift-null", "values-view", "statistics-view", "added-noise"
+OF_PATTERN += "view-weights", "between-samples", "forecast-errors"
 LONGEST = 100_000  # Only the ECGs are longer, and are cut to this.
 ANSWERS = {}
 
@@ -117,14 +134,14 @@ def columns(data, quick):
     recurring += [case(*uneven_levels(rng, 150)) for _ in range(runs // 4)]
     unchanged = [case(make(rng, int(n)), [[]]) for make in UNCHANGED.values() for n in lengths]
     single = [case(make(rng), [[500]]) for make in ONE_CHANGE.values() for _ in range(runs // 2)]
-    steps = [case(rng.normal(np.repeat([0, 4], half)), [[half]]) for half in halves]
+    short = [case(rng.normal(np.repeat([0, 4], half)), [[half]]) for half in halves]
     hosts = [values for _, values, _ in SOURCES["TSSB"](data)][:: 4 * every]
     return real | {
         "Planted": (is_among, [one for values in hosts for one in planted(rng, values)]),
         "Recurring": (undula.change_covering, recurring),
         "False": (lambda truth, found, length: len(found) > 0, unchanged),
         "One change": (is_placed, single),
-        "Short step": (is_placed, steps),
+        "Short step": (is_placed, short),
     }
 
 

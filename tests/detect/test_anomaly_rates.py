@@ -9,8 +9,9 @@ from undula import find_anomalies
 from undula.convert import as_one_series
 from undula.detect.anomalies.rows import Trace, unit_rows
 from undula.detect.anomalies.scores import examine
-from undula.detect.anomalies.spikes import LAGS, spike_scores
+from undula.detect.anomalies.spikes import spike_scores
 from undula.detect.preparation import prepare
+from undula.detect.windows import LAGS
 
 pytestmark = pytest.mark.filterwarnings("ignore::undula.Note")
 

@@ -4,21 +4,24 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.optimize import isotonic_regression
 from scipy.signal import lfilter
 
 from undula import InputError, change_covering, change_f1
 from undula.detect.changes import scan, trend
 from undula.detect.changes.curves import smooth_curve
+from undula.detect.changes.forecast import forecast_errors
 from undula.detect.changes.gains import gain_table
 from undula.detect.changes.isotonic import non_increasing_fit
 from undula.detect.changes.levels import LevelCost, whitened
 from undula.detect.changes.partition import best_edges
+from undula.detect.changes.pattern import _most_gained
 from undula.detect.changes.regression import Model, segment_costs
 from undula.detect.changes.rows import Rows
 from undula.detect.changes.trend import TrendCost
 from undula.detect.changes.views import link_views
-from undula.detect.windows import block_means, shapes, spread
+from undula.detect.windows import LAGS, block_means, shapes, spread
 
 from oracles import detection as oracle
 
@@ -103,19 +106,36 @@ def test_trend_cost_is_that_of_a_line_or_a_constant_through_the_known_values(see
 def test_pattern_gains_match_their_definition(most_windows):
     values = np.sin(np.arange(500) / 3) + np.random.default_rng(0).normal(0, 0.3, 500)
     values[300:310] = np.nan
-    views = list(link_views(as_rows(values), most_windows))
     places = np.array([20, 31, 180, 305, 306, 470])
-    table = gain_table(views, places)
-    for first, last in zip(*np.triu_indices(len(places), 1), strict=True):
-        gains = [oracle.pattern_gain(view, places[first], places[last]) for view in views]
-        expected = np.average(gains, weights=[view.weight for view in views])
-        assert table[first, last] == pytest.approx(expected, abs=1e-2)
+    for view in link_views(as_rows(values), most_windows):
+        table = gain_table(view, places)
+        for first, last in zip(*np.triu_indices(len(places), 1), strict=True):
+            expected = oracle.pattern_gain(view, places[first], places[last])
+            assert table[first, last] == pytest.approx(expected, abs=1e-2)
+
+
+@given(seeds, st.floats(0, 2))
+def test_the_most_that_a_view_gains_is_that_of_its_best_segments(seed, penalty):
+    gains = np.random.default_rng(seed).normal(size=(2, 7, 7))
+    gains[:, 0, -1] = 0  # A segment that spans everything gains nothing.
+    for table, most in zip(gains, _most_gained(gains, penalty), strict=True):
+        least = oracle.least_total(lambda *edges, t=table: -t[edges], np.arange(7), penalty, None)
+        assert most == pytest.approx(penalty - least)  # The first segment is free.
+
+
+@given(seeds)
+def test_forecast_errors_are_those_of_least_squares(seed):
+    values = lfilter([1], [1, -1.2, 0.5], np.random.default_rng(seed).normal(size=300))
+    lagged = sliding_window_view(values - values.mean(), LAGS + 1)
+    expected = lagged[:, -1] - lagged[:, :-1] @ np.linalg.lstsq(lagged[:, :-1], lagged[:, -1])[0]
+    np.testing.assert_allclose(forecast_errors(values)[LAGS:], expected, atol=0.01)
 
 
 def test_window_vectors_match_numpy():
-    values, starts = np.random.default_rng(0).normal(size=100), np.array([0, 7, 76])
+    values, starts = np.random.default_rng(0).normal(size=100), np.array([0, 7.3, 76])
     means = block_means(values, starts, 24, 8)
-    expected = np.array([values[at : at + 24].reshape(8, 3).mean(axis=1) for at in starts]).T
+    windows = np.interp(starts[:, None] + np.arange(24), np.arange(100), values)
+    expected = windows.reshape(3, 8, 3).mean(axis=2).T
     np.testing.assert_allclose(means, expected)
     scaled = (means - means.mean(axis=0)) / np.sqrt(means.var(axis=0) + 0.01)
     np.testing.assert_allclose(shapes(means, 0.1), scaled, rtol=1e-6)

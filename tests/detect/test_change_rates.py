@@ -99,6 +99,12 @@ CHANGED = {
         7,
     ),
     "a season that halves": (season_halves, 90, 1, 0),
+    "noise that doubles under a cycle": (
+        lambda rng: rng.normal(np.sin(np.arange(1000) / 5), np.repeat([0.05, 0.1], 500)),
+        500,
+        40,
+        0,
+    ),
     "a step in drifting noise": (
         lambda rng: step(rng, 1000, 500, 6) + slow(rng, 1000) / 3,
         500,
@@ -124,6 +130,11 @@ UNCHANGED = {
     "a steady bearing": bearing,
     "slow noise under white": lambda rng: 0.2 * slow(rng, 1500, 0.98) + rng.normal(size=1500),
     "smooth noise": lambda rng: lfilter([1], np.poly([0.7] * 3), rng.normal(size=400))[200:],
+    "brief smooth noise": lambda rng: lfilter([1], np.poly([0.7] * 3), slow(rng, 230, 0))[200:],
+    "slow noise with heavy tails": lambda rng: lfilter([1], [1, -0.9], rng.standard_t(3, 3000)),
+    "a period that is nearly whole": lambda rng: rng.normal(
+        np.sin(2 * np.pi * np.arange(3000) / rng.uniform(7.001, 7.004)), 0.05
+    ),
     "differenced noise": lambda rng: np.diff(rng.normal(size=10_000)),
     "band-passed noise": lambda rng: lfilter(*butter(2, [0.1, 0.6], "band"), slow(rng, 10_000, 0)),
     "rounding errors": lambda rng: (
@@ -187,6 +198,11 @@ def test_levels_that_recur_are_all_found(lag, noise, length):
         found = find_changes(rng.normal(lfilter([1 - lag], [1, -lag], levels), noise))
         coverings.append(change_covering(changes.tolist(), found.indices, len(levels)))
     assert np.sum(np.array(coverings) > 0.8) >= 9
+
+
+def test_a_weak_step_is_found_more_often_than_not():
+    found = answers(lambda rng: step(rng, 300, 150, 0.75), runs=40)
+    assert sum(len(one) == 1 and abs(one[0].index - 150) <= 30 for one in found) > 20
 
 
 def test_the_parts_of_uneven_heartbeats_are_no_changes():

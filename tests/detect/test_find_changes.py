@@ -114,11 +114,15 @@ def test_a_level_between_two_slopes_is_no_pattern():
     assert found.headline() == "2 changes of slope (2,500 samples; kind: noise)."
 
 
-def test_a_random_walk_gets_an_outline_that_is_called_no_test():
-    results = [find_changes(noise(seed).cumsum()) for seed in range(10)]
-    outlined = [found for found in results if found]
-    assert len(outlined) >= 7
-    assert all(found.kind == "trend" and "not a test" in found.remarks()[-1] for found in outlined)
+def test_a_random_walk_has_an_outline_only_for_those_who_ask():
+    walks = [noise(seed).cumsum() for seed in range(10)]
+    assert sum(bool(find_changes(walk)) for walk in walks) <= 1
+    assert all(find_changes(walk, "trend") for walk in walks)
+
+
+def test_an_outline_is_called_no_test():
+    found = find_changes(np.tanh(np.linspace(-5, 5, 1200)) + 0.01 * noise())
+    assert found and found.kind == "trend" and "not a test" in found.remarks()[-1]
 
 
 def test_a_spike_is_no_trend():

@@ -11,6 +11,8 @@ from undula.base.kernels.kernel import vector_kernel
 RESOLUTION = 0.02  # A noise floor, in standard deviations: smaller differences are ignored.
 SHORT = 200  # With fewer samples, windows have little power.
 SECTIONS = 16  # A row is cut into this many sections, and what happens in most is normal.
+LAGS = 8  # The order of an autoregression: enough for a week of daily samples.
+MOST_SAMPLED = 4096  # The most windows or samples to compare or fit, so that time is linear.
 
 
 def usable_starts(missing: Booleans, width: int) -> Integers:
@@ -61,14 +63,16 @@ def _picks(length: int, count: int, at_random: bool) -> Integers:
     return np.asarray(edges[:-1] + fractions * np.diff(edges), dtype=np.int64)
 
 
-def block_means(values: Floats, starts: Integers, width: int, size: int) -> Floats:
+def block_means(values: Floats, starts: Floats, width: int, size: int) -> Floats:
     """Reduce each window to the means of `size` equal blocks, with a column for each window.
+
+    A window that starts between two samples is interpolated.
 
     Examples
     --------
-    >>> block_means(np.arange(6.0), np.array([0, 2]), width=4, size=2)
-    array([[0.5, 2.5],
-           [2.5, 4.5]])
+    >>> block_means(np.arange(6.0), np.array([0.25, 2]), width=4, size=2)
+    array([[0.75, 2.5 ],
+           [2.75, 4.5 ]])
     """
     means = np.empty((size, len(starts)))
     _fill_block_means(values, starts, width // size, means)
@@ -103,11 +107,13 @@ def _fill_shapes(
 
 
 @vector_kernel
-def _fill_block_means(values: Floats, starts: Integers, length: int, means: Floats) -> None:
+def _fill_block_means(values: Floats, starts: Floats, length: int, means: Floats) -> None:
     for block in range(len(means)):
         for window in range(len(starts)):
-            first = starts[window] + block * length
-            total = 0.0
+            whole = int(starts[window])
+            first = whole + block * length
+            following = values[min(first + length, len(values) - 1)]
+            total = (starts[window] - whole) * (following - values[first])
             for sample in range(first, first + length):
                 total += values[np.uint64(sample)]  # Unsigned, to skip the test for wrap-around.
             means[block, window] = total / length

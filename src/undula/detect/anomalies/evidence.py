@@ -15,10 +15,11 @@ from undula.base.data.gaps import interpolated
 from undula.detect.anomalies.excursions import excursion_scores
 from undula.detect.anomalies.relations import residual_scores, residuals
 from undula.detect.anomalies.rows import Trace, reading_positions, runs_of, unit_rows
-from undula.detect.anomalies.spikes import LAGS, spike_scores, with_bursts
+from undula.detect.anomalies.spikes import spike_scores, with_bursts
 from undula.detect.anomalies.stretches import OVERLAP, WidthScores, pooled, window_scores
 from undula.detect.anomalies.stuck import stuck_scores
 from undula.detect.anomalies.switches import switch_scores
+from undula.detect.windows import LAGS
 
 _GATE = 0.78  # The pooled score of windows that 2,000 clean samples seldom reach.
 # A reference seldom spans every normal state, so the gate against it is this many times higher.

@@ -3,8 +3,8 @@
 from undula.base.data.channels import match_channels
 from undula.base.data.dataset import Dataset
 from undula.base.errors import InputError
-from undula.detect.anomalies.spikes import LAGS
 from undula.detect.preparation import Prepared, prepare
+from undula.detect.windows import LAGS
 
 
 def prepare_with_reference(

@@ -9,7 +9,6 @@ import numpy as np
 
 from undula.base.arrays import Booleans, Floats
 from undula.detect.anomalies.rows import (
-    MOST_SAMPLED,
     ScaledRow,
     Trace,
     runs_of,
@@ -17,7 +16,7 @@ from undula.detect.anomalies.rows import (
 from undula.detect.anomalies.spikes import trimmed_fit
 from undula.detect.anomalies.stretches import CLEAN_SHARE, SHORTEST
 from undula.detect.anomalies.views import BLOCKS
-from undula.detect.windows import RESOLUTION, spread
+from undula.detect.windows import MOST_SAMPLED, RESOLUTION, spread
 
 
 def residuals(

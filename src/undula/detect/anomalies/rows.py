@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers
-from undula.detect.windows import RESOLUTION
+from undula.detect.windows import MOST_SAMPLED, RESOLUTION
 
 LEAST_MOVES = 24  # A row that moves less often is a set point, and is meant to stand still.
 RARE = 0.01  # The share of samples, at either extreme, that lie outside the usual range.
-MOST_SAMPLED = 4096  # The most windows or samples to compare or fit, so that time is linear.
 
 
 class Trace(NamedTuple):

@@ -24,7 +24,6 @@ from undula.detect.anomalies.history import Histories, History
 from undula.detect.anomalies.reference import prepare_with_reference
 from undula.detect.anomalies.result import Anomalies, Anomaly, RankedAnomalies
 from undula.detect.anomalies.scores import THRESHOLD, examine
-from undula.detect.anomalies.spikes import LAGS
 from undula.detect.anomalies.stretches import SHORTEST
 from undula.detect.collection.fleet import Fleet, Member, fleet_of
 from undula.detect.collection.members import alone, clock
@@ -33,6 +32,7 @@ from undula.detect.preparation import prepare
 from undula.detect.preparation.prepared import time_notes
 from undula.detect.seasons.deviation import threshold_for
 from undula.detect.seasons.newest import Newest
+from undula.detect.windows import LAGS
 
 
 class _Verdict(NamedTuple):

@@ -9,14 +9,12 @@ import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers
 from undula.detect.anomalies.rows import (
-    MOST_SAMPLED,
     RARE,
     ScaledRow,
     runs_of,
 )
-from undula.detect.windows import RESOLUTION, SECTIONS, spread
+from undula.detect.windows import LAGS, MOST_SAMPLED, RESOLUTION, SECTIONS, spread
 
-LAGS = 8  # The order of the autoregression: enough for a week of daily samples.
 _SPIKE = 2.4  # Times the 99th centile of the errors: 6.2 deviations of Gaussian noise.
 
 

@@ -13,9 +13,9 @@ import numpy as np
 from undula.base.arrays import Array, Floats32, Integers
 from undula.base.kernels.parallel import parallel_map
 from undula.detect.anomalies.neighbours import Points, nearest
-from undula.detect.anomalies.rows import MOST_SAMPLED, ScaledRow
+from undula.detect.anomalies.rows import ScaledRow
 from undula.detect.anomalies.views import BLOCKS, Views, statistic_units, views_of
-from undula.detect.windows import RESOLUTION, SECTIONS, spread, usable_starts
+from undula.detect.windows import MOST_SAMPLED, RESOLUTION, SECTIONS, spread, usable_starts
 
 WIDTHS = tuple(BLOCKS << doublings for doublings in range(6))
 SHORTEST = 6 * BLOCKS  # The shortest row that is scored by windows: six of the narrowest.

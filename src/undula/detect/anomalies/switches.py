@@ -8,9 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from undula.base.arrays import Floats, Integers
 from undula.detect.anomalies.rows import LEAST_MOVES, Trace
-from undula.detect.anomalies.spikes import LAGS
 from undula.detect.anomalies.stuck import longest_credible
-from undula.detect.windows import RESOLUTION, SECTIONS
+from undula.detect.windows import LAGS, RESOLUTION, SECTIONS
 
 
 def switch_scores(row: Trace, usual: Trace) -> Floats:

@@ -12,29 +12,26 @@ from undula.detect.changes.views import NeighbourGraph
 _BACKGROUND = 0.35
 
 
-def gain_table(views: list[NeighbourGraph], places: Integers) -> Floats:
-    """Return the gain of the segment between each pair of places, as a mean over the views.
+def gain_table(view: NeighbourGraph, places: Integers) -> Floats:
+    """Return the gain of the segment between each pair of places.
 
     It is the sum over the segment's windows of log(0.35 + 0.65 q/e), where q is the weight of a
     window's neighbours that lie in the segment, and e is what chance would put there. That is
     taken for a steady series and for a drifting one, and the two are averaged.
     """
-    table = np.zeros((len(places), len(places)))
-    for view in views:
-        # Entry `count + d` sums the chances of all windows less than d after a given one.
-        count = len(view.middles)
-        before = np.zeros((2, 2 * count))
-        np.cumsum(np.hstack([view.chances[:, :0:-1], view.chances]), axis=1, out=before[:, 1:])
-        edges = view.middles.searchsorted(places)
-        blocks = edges.searchsorted(np.arange(count), "right")
-        products, exponents = np.ones_like(table), np.zeros(table.shape, dtype=np.int64)
-        _multiply(
-            *(view.asked, view.neighbours, view.weights, before, edges, blocks, _BACKGROUND),
-            *(np.empty((4, len(places)), np.float32), products, products.view(np.int64), exponents),
-        )
-        scale = view.weight * count / len(view.asked) / 2
-        table += scale * (np.log(products) + math.log(2) * exponents)
-    return table / sum(view.weight for view in views)
+    # Entry `count + d` sums the chances of all windows less than d after a given one.
+    count = len(view.middles)
+    before = np.zeros((2, 2 * count))
+    np.cumsum(np.hstack([view.chances[:, :0:-1], view.chances]), axis=1, out=before[:, 1:])
+    edges = view.middles.searchsorted(places)
+    blocks = edges.searchsorted(np.arange(count), "right")
+    products = np.ones((len(places), len(places)))
+    exponents = np.zeros(products.shape, dtype=np.int64)
+    _multiply(
+        *(view.asked, view.neighbours, view.weights, before, edges, blocks, _BACKGROUND),
+        *(np.empty((4, len(places)), np.float32), products, products.view(np.int64), exponents),
+    )
+    return np.asarray(count / len(view.asked) / 2 * (np.log(products) + math.log(2) * exponents))
 
 
 @vector_kernel

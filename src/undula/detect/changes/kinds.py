@@ -67,13 +67,13 @@ class _Search:
         return pattern_changes(steady, least, self.sensitivity, self.count, self.n_jobs)
 
     def outline_or_noise(self) -> tuple[str, Found]:
-        """Outline rows that wander, unless they are noise or the changes of noise draw them too."""
+        """Outline rows that wander, if the test of noise has its doubts and draws them worse."""
+        noise, fits, is_calm = self.noise()
         # The swings of a minor cycle are no part of the outline.
         cost = TrendCost(self.rows, min(self.cycle.least_length, self.rows.length // 8))
-        outline = segment(cost, self.sensitivity, self.count)
+        outline = NOTHING if is_calm else segment(cost, self.sensitivity, self.count)
         if not len(outline.indices):
-            return self.pattern_or_noise() if self.cycle.period else ("noise", self.noise().found)
-        noise, fits = self.noise()
+            return self.pattern_or_noise() if self.cycle.period else ("noise", noise)
         saved = cost.total(noise.indices) - cost.total(outline.indices)
         is_needless = saved * self.sensitivity <= cost.penalty or all(
             map(keeps_returning, self.rows.values)
@@ -87,14 +87,13 @@ class _Search:
         is_long = self.rows.length >= SHORT
         if self.cycle.least_length and is_long:
             return "pattern", self._with_steps(self.pattern())
-        noise, fits = self.noise()
+        noise, fits, _ = self.noise()
         is_waveform = is_long and cuts_waveform(self.rows, noise.indices)
         fits = fits and not (is_waveform or self.cycle.least_length)
         if not fits or (is_long and self._pattern_shows_more(noise)):
             pattern = self.pattern()
-            # What repeats, and noise cannot follow, is no change even if pattern finds none.
-            can_answer = len(pattern.indices) or is_waveform or (self.cycle.period and is_long)
-            if can_answer and self._are_enough(pattern):
+            # Where its model is wrong, noise finds changes in anything. So "none" is an answer.
+            if (len(pattern.indices) or (is_long and not fits)) and self._are_enough(pattern):
                 return "pattern", self._with_steps(pattern)
         if self._are_enough(noise):
             return "noise", noise

@@ -55,9 +55,3 @@ def whitened(values: Floats) -> Floats:
     memory = min(1.0, (far / near) ** 2 - 1) if near else 0.0
     is_clear = memory > 2 / np.sqrt(len(values))
     return np.asarray(values - is_clear * memory * np.r_[values[0], values[:-1]])
-
-
-def level_moves(values: Floats) -> bool:
-    """Tell whether neighbours are more alike than in white noise, by von Neumann's test."""
-    least = 2 * values.var() * (len(values) - 2 * np.sqrt(len(values)))
-    return bool(np.sum(np.diff(values) ** 2) < least)

@@ -12,7 +12,7 @@ import numpy as np
 
 from undula.base.arrays import Floats, Integers
 from undula.detect.changes.curves import MOST_WAVES, smooth_curve
-from undula.detect.changes.levels import LevelCost, level_moves, whitened
+from undula.detect.changes.levels import LevelCost, whitened
 from undula.detect.changes.normality import model_of
 from undula.detect.changes.partition import LEAST_LENGTH, NOTHING, Found, strengths
 from undula.detect.changes.regression import Model, segment_costs
@@ -31,10 +31,14 @@ def chance_gain(n_places: float) -> float:
 
 
 class Tested(NamedTuple):
-    """The changes of noise, and whether what they leave looks like Gaussian noise."""
+    """The changes of noise, and whether what they leave looks like Gaussian noise.
+
+    The rows are calm if even a lowered penalty finds no change.
+    """
 
     found: Found
     fits: bool
+    is_calm: bool = False
 
 
 class NoiseCost:
@@ -88,7 +92,7 @@ def noise_changes(rows: Rows, least_length: int, sensitivity: float, count: int 
 def _confirmed(cost: NoiseCost, more: Integers, sensitivity: float, count: int | None) -> Tested:
     """Keep those of the edges `more` that pay in full, unless a smooth curve does as well."""
     if len(more) == 2:
-        return Tested(NOTHING, fits=True)
+        return Tested(NOTHING, fits=True, is_calm=not count)
     edges = chosen_edges(cost, sensitivity, None, among=more)
     if not count and _cost_of_curve(cost) < cost.total(edges, sensitivity):
         return Tested(NOTHING, fits=True)
@@ -110,13 +114,13 @@ def _recurring_steps(cost: NoiseCost, known: Integers, sensitivity: float) -> Fo
     and after the first each pays only for its place among the others.
     """
     rows = [(whitened(row.values), at) for row, at in zip(cost.models, cost.known, strict=True)]
-    if not any(level_moves(values) for values, _ in rows):
-        return NOTHING
     levels = LevelCost(rows, cost.blocks, cost.least, cost.penalty)
     edges = chosen_edges(levels, sensitivity, None)
     if (count := len(edges) - 2) <= len(known):
         return NOTHING
     price = count * cost.penalty - (count - 1) * chance_gain(count)
+    # Drift or a curve would rise at about the same place, which leaves few places to choose among.
+    price -= max(0, chance_gain(cost.blocks) - chance_gain(SHORT / 4))
     deviance = levels.deviance(edges)
     total = deviance + price / sensitivity
     as_known = cost.total(np.r_[0, known, cost.blocks], sensitivity)

@@ -38,12 +38,30 @@ class PatternCost:
     """The cost of a segment between two candidate places: the negative of its gain."""
 
     def __init__(self, views: list[NeighbourGraph], places: Integers, least: int) -> None:
-        self.penalty = _PENALTY * math.log(len(views[0].middles))
-        self.table = np.where(places - places[:, None] < least, np.inf, -gain_table(views, places))
+        n_windows, is_short = len(views[0].middles), places - places[:, None] < least
+        self.penalty = _PENALTY * math.log(n_windows)
+        gains = np.array([gain_table(view, places) for view in views])
+        seen = _most_gained(np.where(is_short, -np.inf, gains), math.log(n_windows))
+        # Among few windows, views that see nothing would drown a change in the one that does. So
+        # each counts by what it sees, at a surcharge. That fades with more windows, among which it
+        # would favour any drift.
+        scarcity = min(1, _WINDOWS // 6 / n_windows) ** 1.5
+        weights = [view.weight for view in views] * (self.penalty + scarcity**2 * seen)
+        self.penalty *= 1 + 0.75 * scarcity
+        self.table = np.where(is_short, np.inf, -np.average(gains, axis=0, weights=weights))
 
     def __call__(self, starts: Integers, ends: Integers) -> Floats:
         """Return the cost of each segment, whose edges are indices into the places."""
         return np.asarray(self.table[starts, ends])
+
+
+def _most_gained(gains: Floats, penalty: float) -> Floats:
+    """Return what the best changes gain in each view alone, from the gains of all its segments."""
+    n_views, n_places, _ = gains.shape
+    totals = np.zeros((n_views, n_places))
+    for end in range(1, n_places):
+        totals[:, end] = (totals[:, :end] + gains[:, :end, end]).max(axis=1) - penalty
+    return np.asarray(np.maximum(totals[:, -1] + penalty, 0))
 
 
 def pattern_changes(
@@ -88,7 +106,7 @@ def _seen_in_parts(
 
     def search(interval: tuple[int, int]) -> list[Detection]:
         # At the full penalty, regimes that recur within an interval would mask each other.
-        found = _search(rows.between(*interval), _WINDOWS // 6, least, 4 * sensitivity, None)
+        found = _search(rows.between(*interval), _WINDOWS // 6, least, 6 * sensitivity, None)
         return [one._replace(position=interval[0] + one.position) for one in found]
 
     edges = sorted([0, rows.length, *(one.position for one in known)])
@@ -124,13 +142,13 @@ def _significant(
 ) -> list[Detection]:
     """Correct for multiple tests, by the step-up rule of Benjamini and Hochberg (1995).
 
-    Real signals are never quite stationary, so a change in an interval needs a strength of 2, and
-    more with the logarithm of the number of intervals for each change. Strengths are divided by
-    what was needed.
+    Real signals are never quite stationary, so a change in an interval needs more than its penalty,
+    and more with the logarithm of the number of intervals for each change. Strengths are divided
+    by what was needed.
     """
     ranked = sorted(seen, reverse=True)
     for rank in range(len(ranked), 0, -1):
-        needed = 2 + 0.8 * math.log(max(1, n_intervals / (n_known + rank)))
+        needed = 1.35 + 0.65 * math.log(max(1, 2 * n_intervals / (n_known + rank)))
         if ranked[rank - 1].strength * sensitivity >= needed:
             return [one._replace(strength=one.strength / needed) for one in ranked[:rank]]
     return []

@@ -1,9 +1,9 @@
 """Place a change to the sample. Windows that straddle it can only tell roughly where it is."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from undula.base.arrays import Floats
+from undula.detect.changes.forecast import error_filter
 from undula.detect.changes.partition import LEAST_LENGTH
 from undula.detect.changes.rows import Rows
 from undula.detect.windows import RESOLUTION
@@ -34,9 +34,7 @@ def _deviances(fitted: Floats, judged: Floats, lags: int) -> Floats:
     The errors are taken to follow Student's t with 4 degrees of freedom, so no glitch decides.
     """
     level = fitted.mean()
-    lagged = sliding_window_view(fitted - level, lags + 1)
-    products = lagged.T @ lagged / len(lagged) + RESOLUTION**2 * np.eye(lags + 1)
-    taps = np.linalg.solve(products, np.eye(lags + 1)[-1])
-    variances = np.array([[products[-1, -1]], [1 / taps[-1]]])
-    errors = np.array([judged[lags:] - level, np.correlate(judged - level, taps / taps[-1])])
+    taps, variance = error_filter(fitted - level, lags)
+    variances = np.array([[fitted.var() + RESOLUTION**2], [variance]])
+    errors = np.array([judged[lags:] - level, np.correlate(judged - level, taps)])
     return np.asarray(np.log(variances) + 5 * np.log1p(errors**2 / variances / 4))

@@ -101,9 +101,7 @@ class Changes(Events[Change]):
 
     def remarks(self) -> Sequence[str]:
         """Show the notes under the headline, and warn that an outline is no test."""
-        warning = (
-            "Changes of trend are an outline, not a test: slow noise and random walks get them."
-        )
+        warning = "Changes of trend are an outline, not a test: a random walk can get them too."
         return (*self.notes, warning) if "trend" in self.kinds else self.notes
 
     def table(self) -> Table:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Array, Floats, Floats32, Integers
+from undula.detect.changes.forecast import forecast_errors
 from undula.detect.changes.isotonic import non_increasing_fit
 from undula.detect.changes.rows import Rows
 from undula.detect.neighbours import WindowVectors, nearest_by_group
@@ -14,7 +15,7 @@ from undula.detect.windows import RESOLUTION, SECTIONS, block_means, shapes, spr
 # Each width, with the shortest stretch that leaves enough windows clear of one another.
 _WIDTHS = {10: 50, 40: 200, 160: 2000, 640: 16_000}
 _MOST_COORDINATES = 20  # Time grows in proportion to these, and finer detail is mostly noise.
-_VIEW_WEIGHTS = {"shape": 4, "values": 2, "statistics": 1}
+_VIEW_WEIGHTS = {"shape": 5, "values": 2, "statistics": 1}
 # Some groups of centres hold no good match by chance, so only the nearer ones are kept.
 _KEPT = 10
 # Under the drifting null model, the weight of the observed lags; the rest is uniform.
@@ -47,10 +48,10 @@ class NeighbourGraph(NamedTuple):
 
 def link_views(rows: Rows, most_windows: int) -> Iterator[NeighbourGraph]:
     """Link the windows of each width that fits, with the rows side by side."""
+    if rows.length < min(_WIDTHS.values()):
+        return
     generator = np.random.default_rng(0)
-    steps = np.abs(np.diff(rows.values, prepend=rows.values[:, :1]))
-    steps /= steps.mean(axis=1, keepdims=True) + 1e-12
-    terms = np.array([rows.values, rows.values**2, steps])
+    terms = np.stack([_terms(row) for row in rows.values], axis=1)
     sums = np.zeros((*terms.shape[:2], rows.length + 1))
     np.cumsum(terms, axis=2, out=sums[:, :, 1:])
     for width, least_length in _WIDTHS.items():
@@ -65,14 +66,16 @@ def link_views(rows: Rows, most_windows: int) -> Iterator[NeighbourGraph]:
         asked = spread(np.arange(len(starts)), most_windows // 3)
         overlap = -(-width * len(starts) // len(usable))
         size = min(width, _MOST_COORDINATES)
-        means = [block_means(row, starts, width, size) for row in rows.values]
+        # Windows start between samples. Those of a cycle whose period is nearly a whole number
+        # would otherwise match only their own time, when it was sampled at the same phases.
+        between = starts + generator.random(len(starts)) * (starts + width < rows.length)
+        means = [block_means(row, between, width, size) for row in rows.values]
         views = {
             "shape": np.vstack([shapes(row, 1e-4) for row in means]),
             "values": np.vstack(means, dtype=np.float32),
             "statistics": _statistics((sums[..., starts + width] - sums[..., starts]) / width),
         }
-        # Add noise to mask tiny differences. A clean cycle drifts against the sampling clock, and
-        # its windows would otherwise match only those with the same sub-sample phase.
+        # Add noise to mask tiny differences, which in a clean signal would choose the neighbours.
         noise = RESOLUTION * generator.standard_normal(views["shape"].shape, dtype=np.float32)
         for name, weight in _VIEW_WEIGHTS.items():
             vectors = views[name] + noise[: len(views[name])]
@@ -83,11 +86,20 @@ def link_views(rows: Rows, most_windows: int) -> Iterator[NeighbourGraph]:
             yield NeighbourGraph(weight, starts + width // 2, asked, neighbours, weights, chances)
 
 
+def _terms(values: Floats) -> Floats:
+    """Return the values, their squares, and the relative sizes of steps and of forecast errors.
+
+    Under a cycle, the steps show how large it is, and only the errors show the noise.
+    """
+    sizes = abs(np.array([np.diff(values, prepend=values[0]), forecast_errors(values)]))
+    return np.vstack([values, values**2, sizes / (sizes.mean(axis=1, keepdims=True) + 1e-12)])
+
+
 def _statistics(means: Floats) -> Floats32:
-    """Turn the means of values, squares and steps into standard scores of level, spread, steps."""
-    level, square, step = means
+    """Turn the windows' mean terms into standard scores of level, spread, roughness and noise."""
+    level, square, *sizes = means
     deviation = np.sqrt(np.maximum(square - level * level, 0))
-    columns = np.vstack([level, np.log(deviation + RESOLUTION), np.log(step + RESOLUTION)])
+    columns = np.vstack([level, np.log(np.vstack([deviation, *sizes]) + RESOLUTION)])
     columns -= columns.mean(axis=1, keepdims=True)
     return np.asarray(columns / (columns.std(axis=1, keepdims=True) + 1e-3), dtype=np.float32)
 
