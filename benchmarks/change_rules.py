@@ -19,8 +19,8 @@ from measure import print_header, print_row
 
 import undula
 from undula.convert import as_one_series
+from undula.detect import cycle
 from undula.detect.changes import (
-    cycle,
     kinds,
     noise,
     normality,

@@ -54,6 +54,10 @@ def wave(rng, length):
     return np.sin(2 * np.pi * (np.arange(length) / rng.uniform(8, 100) + rng.random()))
 
 
+def phases(rng, length):
+    return (np.arange(length) / rng.uniform(5, min(100, length / 5)) + rng.random()) % 1
+
+
 def telegraph(rng, length):
     return np.cumsum(rng.random(length) < 0.02) % 2
 
@@ -62,6 +66,9 @@ CLEAN = {
     "Gaussian": lambda rng, n: rng.normal(size=n),
     "AR": lambda rng, n: autoregression(rng, n, rng.uniform(0.3, 0.95)),
     "periodic": lambda rng, n: wave(rng, n) + rng.normal(0, rng.uniform(0.02, 0.5), n),
+    "square": lambda rng, n: rng.normal(np.sign(phases(rng, n) - 0.5), 0.02),
+    "sawtooth": lambda rng, n: rng.normal(phases(rng, n), 0.02),
+    "pulses": lambda rng, n: rng.normal(phases(rng, n) < 0.2, 0.02),
     "on/off": telegraph,
     "related": lambda rng, n: autoregression(rng, n, 0.8)[:, None] + rng.normal(0, 0.1, (n, 2)),
 }
@@ -106,6 +113,43 @@ def test_the_edges_of_pulses_are_no_spikes_but_a_lesser_peak_between_them_is():
         return np.flatnonzero(spike_scores(row).scores > 1).tolist() == [15]
 
     assert rate(is_right, 20) >= 0.9
+
+
+@nine_in_ten
+def test_a_missing_pulse_is_the_one_event_among_pulses_that_slip(rng):
+    period = rng.uniform(12, 40)
+    x = rng.normal((TIME % period < 2.5) * (TIME // period != 20), 0.02)
+    return is_one_event(x, 20 * period, 20 * period + 3, margin=period)
+
+
+@nine_in_ten
+def test_a_few_spikes_are_events_however_evenly_they_come(rng):
+    places = np.arange(0, 1000, rng.choice([100, 200, 250])) + 50
+    x = rng.normal(20.0 * np.isin(np.arange(1000), places))
+    return spans(x) == [(at, at + 1) for at in places]
+
+
+def test_a_cycle_with_many_dropouts_seldom_has_an_event():
+    def has_event(rng):
+        is_lost = np.convolve(rng.random(2000) < 0.01, np.ones(30), "same") > 0
+        return spans(np.where(is_lost, np.nan, rng.normal(wave(rng, 2000), 0.05)))
+
+    assert rate(has_event, 40) <= 0.03
+
+
+@nine_in_ten
+def test_a_shift_in_two_dozen_rows_shows_beside_a_reference(rng):
+    x = rng.normal(np.sin(np.arange(624) / 6 + rng.uniform(0, 7)), 0.05)
+    return spans(x[600:] + 3, reference=x[:600]) and not spans(x[600:], reference=x[:600])
+
+
+@nine_in_ten
+def test_growth_that_has_fallen_behind_its_dated_reference_is_odd(rng):
+    x = pd.Series(
+        1.002 ** np.arange(800) * rng.normal(1, 0.01, 800), pd.date_range("2020", None, 800)
+    )
+    past, new = x.iloc[:600], x.iloc[600:]
+    return spans(new / 2, reference=past) and not spans(new, reference=past)
 
 
 @nine_in_ten

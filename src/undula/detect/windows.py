@@ -4,6 +4,7 @@ import math
 from functools import lru_cache
 
 import numpy as np
+from scipy.ndimage import minimum_filter1d
 
 from undula.base.arrays import Booleans, Floats, Floats32, Integers
 from undula.base.kernels.kernel import vector_kernel
@@ -19,8 +20,8 @@ def usable_starts(missing: Booleans, width: int) -> Integers:
     """Return the starts of the windows that have no gap.
 
     `missing` is one row, or several side by side. Where gaps are so scattered that most windows
-    hold some, a window may hold the median number, up to a quarter of its width. An interpolated
-    stretch then still cannot stand out.
+    hold some, a window may hold the median number, up to a quarter of its width. Those gaps must
+    be brief, since the straight line that bridges a long one stands out.
 
     Examples
     --------
@@ -30,7 +31,8 @@ def usable_starts(missing: Booleans, width: int) -> Integers:
     if not missing.any():
         return np.arange(missing.shape[-1] - width + 1)
     unusual = np.array([_unusual(row) for row in np.atleast_2d(missing)])
-    running = np.concatenate([[0], unusual.sum(axis=0).cumsum()])
+    weights = unusual + width * minimum_filter1d(unusual, 3 + width // SECTIONS)
+    running = np.concatenate([[0], weights.sum(axis=0).cumsum()])
     counts = running[width:] - running[:-width]
     tolerable = counts[counts <= len(unusual) * (width // 4)]
     return np.flatnonzero(counts <= (np.median(tolerable) if len(tolerable) else 0))

@@ -189,6 +189,11 @@ class AnomalySearch:
             marks = marks | (abs(fleet.at(clock(history.data), fleet.scores, 0)) > limit)
         return marks
 
+    def _grows(self, history: History) -> bool:
+        """Tell whether a channel grows steadily, so that only its past shows what level is due."""
+        past = prepare(history.reference or history.data, self.transform)
+        return any(one.name == "growth" for one in past.treatments)
+
     def _by_shapes(
         self, data: Dataset, history: History, follows_calendar: bool, n_jobs: int | None
     ) -> _Verdict:
@@ -196,7 +201,7 @@ class AnomalySearch:
         is_left_out, offset = self._left_out(history), history.n_borrowed
         if is_left_out[history.first_judged :].all():
             return _Verdict([], np.zeros(data.lengths[0]))
-        if offset and (follows_calendar or history.n_judged < SHORTEST):
+        if offset and (follows_calendar or history.n_judged < SHORTEST or self._grows(history)):
             # The series may not follow on from its reference, so a gap keeps windows off the seam.
             data, is_left_out = history.data, is_left_out.copy()
             is_left_out[offset - 1] = True

@@ -7,9 +7,9 @@ import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers
 from undula.base.data.scaling import power_of_two_scale
-from undula.detect.changes.cycle import cycle_of
 from undula.detect.changes.noise import chance_gain
 from undula.detect.changes.rows import cut_back
+from undula.detect.cycle import cycle_of
 from undula.detect.preparation import Prepared
 
 Measure = Literal["level", "slope", "spread", "volatility", "period", "autocorrelation"]

@@ -7,7 +7,6 @@ import numpy as np
 
 from undula.base.data.scaling import standardised
 from undula.detect.changes.curves import MOST_WAVES, smooth_curve
-from undula.detect.changes.cycle import Cycle, only_repeats
 from undula.detect.changes.noise import Tested, noise_changes
 from undula.detect.changes.partition import NOTHING, Found
 from undula.detect.changes.pattern import pattern_changes, whole_strengths
@@ -16,6 +15,7 @@ from undula.detect.changes.scan import segment
 from undula.detect.changes.steps import with_large_steps
 from undula.detect.changes.trend import TrendCost, keeps_returning, wanders
 from undula.detect.changes.waveform import cuts_waveform
+from undula.detect.cycle import Cycle, only_repeats
 from undula.detect.windows import SHORT
 
 Kind = Literal["auto", "pattern", "trend", "noise"]

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Array, Floats, Integers
-from undula.detect.changes.cycle import Cycle, cycle_of
 from undula.detect.changes.kinds import Kind, changes_of_kind
 from undula.detect.changes.partition import NOTHING, Found
 from undula.detect.changes.rows import Rows, searched_rows
+from undula.detect.cycle import Cycle, cycle_of
 from undula.detect.preparation import Prepared
 from undula.detect.windows import SHORT
 

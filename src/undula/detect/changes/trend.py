@@ -7,8 +7,8 @@ from scipy.ndimage import median_filter
 
 from undula.base.arrays import Booleans, Floats, Integers
 from undula.base.data.scaling import standardised
-from undula.detect.changes.cycle import Cycle
 from undula.detect.changes.rows import Rows, most_changing
+from undula.detect.cycle import Cycle
 
 # Times log n, chosen to agree with where people mark changes on plots. A slope costs a third of it.
 _TREND_PENALTY = 1.5

@@ -35,7 +35,8 @@ def is_counter(known: Floats, elapsed: Floats) -> bool:
     gains -= gains.mean()
     # The differences of white noise about a rising line have an autocorrelation of -1/2.
     is_line = gains[1:] @ gains[:-1] < -0.25 * (gains @ gains)
-    teeth = np.diff(np.flatnonzero(resets))
+    # Noise can take a tooth's first sample below zero, which no counter's reset would.
+    teeth = np.diff(np.flatnonzero(resets | (-steps > RESET_SHARE * np.ptp(known))))
     is_sawtooth = len(teeth) > 1 and np.ptp(teeth) <= 1
     return bool(not is_line or (resets.any() and not is_sawtooth))
 
