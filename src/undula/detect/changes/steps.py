@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.ndimage import median_filter
+from scipy.ndimage import median_filter, uniform_filter1d
 
 from undula.base.arrays import Floats
 from undula.detect.changes.partition import Found
@@ -30,7 +30,7 @@ def with_large_steps(found: Found, rows: Rows, least_length: int, sensitivity: f
     width, steps = max(15, rows.length // 50, least_length) | 1, dict[int, float]()
     for values, missing in zip(rows.values, rows.missing, strict=True):
         known = np.flatnonzero(~missing)
-        for row, size in _large_steps(values[known], width, sensitivity):
+        for row, size in _large_steps(values[known], width, least_length // 2, sensitivity):
             if all(abs(known[row] - other) > width // 2 for other in steps):
                 steps[int(known[row])] = size
     kept = dict(steps)
@@ -42,11 +42,14 @@ def with_large_steps(found: Found, rows: Rows, least_length: int, sensitivity: f
     return Found(np.array(indices, np.int64), np.array([kept[at] for at in indices], np.float64))
 
 
-def _large_steps(values: Floats, width: int, sensitivity: float) -> Iterator[tuple[int, float]]:
+def _large_steps(
+    values: Floats, width: int, period: int, sensitivity: float
+) -> Iterator[tuple[int, float]]:
     """Yield the row and the strength of each, from the medians of `width` values on each side."""
     if len(values) < 6 * width:
         return
-    levels = median_filter(values, width)[width // 2 : -(width // 2)]
+    # A cycle is averaged out first, or the median of a square wave would leap between its levels.
+    levels = median_filter(uniform_filter1d(values, period or 1), width)[width // 2 : -(width // 2)]
     moves = levels[width:] - levels[:-width]
     usual = 1.4826 * np.median(abs(moves))
     for sign in (1, -1) if usual else ():
