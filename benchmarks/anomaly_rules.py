@@ -49,7 +49,7 @@ RULES = {
     "clean centres": patch.object(stretches, "CLEAN_SHARE", 1.0),
     "spikes": patch.object(evidence, "spike_scores", no_spikes),
     "edges": patch.object(spikes, "_stands_out", lambda values, _: np.isfinite(values)),
-    "repeats": patch.object(evidence, "repeating", lambda row: nothing(row) > 0),
+    "repeats": patch.object(evidence, "repeats", lambda row: (nothing(row) > 0, nothing(row))),
     "mending": patch.object(evidence, "with_bursts", lambda scores: (scores, scores < 0)),
     "bursts": patch.object(evidence, "with_bursts", lambda scores: (scores, scores > 1)),
     "stuck": patch.object(evidence, "stuck_scores", nothing),

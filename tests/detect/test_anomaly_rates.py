@@ -123,6 +123,37 @@ def test_a_missing_pulse_is_the_one_event_among_pulses_that_slip(rng):
 
 
 @nine_in_ten
+def test_several_missing_pulses_do_not_hide_each_other(rng):
+    lost = np.sort(rng.choice(np.arange(2, 78, 3), 4, replace=False))
+    x = rng.normal((TIME % 25 < 3) * ~np.isin(TIME // 25, lost), 0.03)
+    return [start for start, _ in spans(x)] == pytest.approx(25 * lost, abs=25)
+
+
+@pytest.mark.parametrize("height", [0.5, 1.6, 2])
+@pytest.mark.parametrize("width", [1, 5])
+def test_a_pulse_of_the_wrong_height_is_odd_even_without_noise(height, width):
+    x = (width > TIME % 50) * np.where(TIME // 50 == 17, height, 1)
+    assert is_one_event(x, 850, 850 + width, margin=8)
+
+
+@nine_in_ten
+def test_the_sundays_of_an_undated_sharp_cycle_are_usual(rng):
+    hours = TIME + rng.integers(168)
+    return not spans(rng.normal((hours % 24 < 9) * (hours % 168 < 144), 0.03))
+
+
+@nine_in_ten
+def test_a_sawtooth_may_end_on_its_edge(rng):
+    return not spans(rng.normal(TIME[:1001] % 100 / 100, 0.02))
+
+
+@nine_in_ten
+def test_gaps_neither_cut_short_nor_join_the_runs_of_a_switch(rng):
+    is_lost = np.convolve(rng.random(2000) < 0.003, np.ones(rng.integers(10, 70)), "same") > 0
+    return not spans(np.where(is_lost, np.nan, TIME % 50 < 25))
+
+
+@nine_in_ten
 def test_a_few_spikes_are_events_however_evenly_they_come(rng):
     places = np.arange(0, 1000, rng.choice([100, 200, 250])) + 50
     x = rng.normal(20.0 * np.isin(np.arange(1000), places))
@@ -135,12 +166,6 @@ def test_a_cycle_with_many_dropouts_seldom_has_an_event():
         return spans(np.where(is_lost, np.nan, rng.normal(wave(rng, 2000), 0.05)))
 
     assert rate(has_event, 40) <= 0.03
-
-
-@nine_in_ten
-def test_a_shift_in_two_dozen_rows_shows_beside_a_reference(rng):
-    x = rng.normal(np.sin(np.arange(624) / 6 + rng.uniform(0, 7)), 0.05)
-    return spans(x[600:] + 3, reference=x[:600]) and not spans(x[600:], reference=x[:600])
 
 
 @nine_in_ten

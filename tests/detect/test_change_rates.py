@@ -105,6 +105,18 @@ CHANGED = {
         40,
         0,
     ),
+    "a step in a square wave": (
+        lambda rng: rng.normal((np.arange(3000) % 50 < 25) + np.arange(3000) // 1500 / 2, 0.03),
+        1500,
+        25,
+        0,
+    ),
+    "a step under pulses": (
+        lambda rng: rng.normal((np.arange(3000) % 50 < 5) + np.arange(3000) // 1500 / 2, 0.03),
+        1500,
+        25,
+        0,
+    ),
     "a step in drifting noise": (
         lambda rng: step(rng, 1000, 500, 6) + slow(rng, 1000) / 3,
         500,

@@ -26,4 +26,4 @@ def window_statistics(windows):
 def covering_scores(first_cells, scores, count):
     """Return the mean and least score of the windows, four cells wide, that cover each cell."""
     covering = [scores[(first_cells <= cell) & (cell < first_cells + 4)] for cell in range(count)]
-    return np.transpose([(own.mean(), own.min()) if len(own) else (np.nan, 0) for own in covering])
+    return np.transpose([(own.mean(), own.min()) if len(own) else (0, 0) for own in covering])

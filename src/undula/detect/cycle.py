@@ -77,26 +77,26 @@ def only_repeats(values: Floats, missing: Booleans, cycle: Cycle) -> bool:
     """
     if not cycle.least_length:
         return False
+    # A sharp peak is higher between two samples than at either, by a share of its curvature.
+    curvature = convolve1d(values, [1, -2, 1])
+    overshoot = np.sign(curvature) * (np.abs(curvature) - 4 * np.median(np.abs(curvature))).clip(0)
+    peaks = values - overshoot / 2
     errors = []
     for lag in (cycle.period, cycle.far_lag):
         # The first and last samples lack a neighbour.
-        outside = misses(values, lag).sum(axis=0)[~(missing[lag:] | missing[:-lag])][1:-1]
+        outside = misses(values, peaks, lag, 1).sum(axis=0)[~(missing[lag:] | missing[:-lag])][1:-1]
         pieces = np.array_split(outside, np.clip(len(outside) // 100, 1, 16))
         errors += [np.sqrt(piece @ piece / max(1, len(piece))) for piece in pieces]
     # A slip shows only where a cycle's steepest edge stands far above its noise.
     return bool(max(errors) < min(2 * min(errors) + 0.01, steepest_edge(values, cycle) / 20))
 
 
-def misses(values: Floats, lag: int) -> Floats:
-    """Return how far each of two samples `lag` apart lies outside the other and its neighbours.
+def misses(values: Floats, bounds: Floats, lag: int, reach: int) -> Floats:
+    """Return how far each of two samples `lag` apart lies outside the `bounds` near the other.
 
     The first row is for the later sample of each pair, and the second for the earlier.
     """
-    # A sharp peak is higher between two samples than at either, by a share of its curvature.
-    curvature = convolve1d(values, [1, -2, 1])
-    overshoot = np.sign(curvature) * (np.abs(curvature) - 4 * np.median(np.abs(curvature))).clip(0)
-    peaks = values - overshoot / 2
-    low, high = minimum_filter1d(peaks, 3), maximum_filter1d(peaks, 3)
+    low, high = minimum_filter1d(bounds, 2 * reach + 1), maximum_filter1d(bounds, 2 * reach + 1)
     later = np.maximum(values[lag:] - high[:-lag], low[:-lag] - values[lag:])
     earlier = np.maximum(values[:-lag] - high[lag:], low[lag:] - values[:-lag])
     return np.array([later, earlier]).clip(0)

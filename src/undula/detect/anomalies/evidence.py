@@ -14,7 +14,7 @@ from undula.base.arrays import Floats, Floats32, Integers
 from undula.base.data.gaps import interpolated
 from undula.detect.anomalies.excursions import excursion_scores
 from undula.detect.anomalies.relations import residual_scores, residuals
-from undula.detect.anomalies.repeats import repeating
+from undula.detect.anomalies.repeats import repeats
 from undula.detect.anomalies.rows import Trace, reading_positions, runs_of, unit_rows
 from undula.detect.anomalies.spikes import spike_scores, with_bursts
 from undula.detect.anomalies.stretches import OVERLAP, WidthScores, pooled, window_scores
@@ -106,10 +106,11 @@ def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | No
         samples = np.max([samples, spiky, excursion_scores(row)], axis=0)
         by_width = window_scores(row, None, gate, n_jobs)
     stretches, fits = pooled(by_width, length), True
-    if max(samples.max(), stretches.max()) > 1:
-        is_usual = repeating(unit_rows(series)[0])
+    if samples.any():
+        is_usual, unrepeated = repeats(series)
         for curve in (samples, around, stretches):
             curve[is_usual] /= 1 + curve[is_usual]
+        samples = np.maximum(samples, unrepeated)
     if reference:
         reference = reference.at(reading_positions(reference.missing))
         usual, smooth = unit_rows(reference, despiked._replace(missing=series.missing))

@@ -35,8 +35,9 @@ def spike_scores(row: ScaledRow) -> Spikes:
     peak, jump = (_recurring_limit(each, sections) for each in (sizes, one_sided))
     # Both forecasts can miss a sample at a sharp edge. That is odd only beside the usual edges.
     limits = np.maximum(limit, np.where(_stands_out(row.values, errors), peak, jump))
-    # The end samples are forecast from one side only, so they need the wider one-sided limit.
-    limits[[0, -1]] = max(_limit(one_sided[-MOST_SAMPLED:], least), jump)
+    # Samples at an end or a gap are forecast from one side only, so they need the wider limit.
+    absent = np.pad(row.missing, 1, constant_values=True)
+    limits[absent[:-2] | absent[2:]] = max(_limit(one_sided[-MOST_SAMPLED:], least), jump)
     return Spikes(np.abs(errors) / limits, errors)
 
 

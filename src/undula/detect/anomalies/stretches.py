@@ -59,15 +59,13 @@ def window_scores(
 def pooled(by_width: list[WidthScores], length: int) -> Floats32:
     """Return for each sample the root mean square, over the widths, of its mean score.
 
-    The divisor is one more than the number of widths, since a mean of few is noisier. Widths that
-    do not fit between the gaps around a sample are not counted.
+    The divisor is one more than the number of widths, since a mean of few is noisier.
     """
-    sums, cell = np.zeros((2, 1), dtype=np.float32), length
+    total, cell = np.zeros(1, dtype=np.float32), length
     for at_width in by_width[::-1]:
-        sums = sums.repeat(-(-cell // at_width.cell), axis=1)[:, : len(at_width.mean)]
-        sums += [np.nan_to_num(at_width.mean) ** 2, ~np.isnan(at_width.mean)]
+        total = total.repeat(-(-cell // at_width.cell))[: len(at_width.mean)] + at_width.mean**2
         cell = at_width.cell
-    return np.asarray(np.sqrt(sums[0] / (1 + sums[1]))).repeat(cell)[:length]
+    return np.sqrt(total / (1 + len(by_width))).repeat(cell)[:length]
 
 
 def _width_scores(
@@ -159,13 +157,14 @@ def _curves(
 
 
 def _by_cell(scores: Array, first_cells: Integers, cell: int, length: int) -> WidthScores:
-    """Hand each window's score to the cells that it covers. A cell with no window has no mean."""
+    """Hand each window's score to the cells that it covers. A cell with no window scores 0."""
     count = -(-length // cell)
     covering = np.full((OVERLAP, count), np.nan, dtype=np.float32)
     for nth in range(OVERLAP):
         covering[nth, first_cells + nth] = scores
     if length % cell:  # The last window reaches into a cell that is cut short.
         covering[:, -1] = covering[:, -2]
-    windows = (~np.isnan(covering)).sum(axis=0, dtype=np.float32)
-    means = np.nansum(covering, axis=0) / np.where(windows, windows, np.nan)
-    return WidthScores(cell, means, np.nan_to_num(np.fmin.reduce(covering)))
+    windows = np.maximum(1, (~np.isnan(covering)).sum(axis=0, dtype=np.float32))
+    return WidthScores(
+        cell, np.nansum(covering, axis=0) / windows, np.nan_to_num(np.fmin.reduce(covering))
+    )

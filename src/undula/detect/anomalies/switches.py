@@ -14,16 +14,18 @@ from undula.detect.windows import LAGS, RESOLUTION, SECTIONS
 
 def switch_scores(row: Trace, usual: Trace) -> Floats:
     """Score each sample, where 1 is the gate: for chatter, a run of odd length, or a rare state."""
-    states, lengths = _runs(row)
-    usual_states, usual_lengths = _runs(usual)
-    shortest = _shortest_credible_burst(usual_lengths)
-    ratios = shortest / _bursts(lengths)
-    is_typical = _bursts(usual_lengths) > shortest
+    # A gap that is as long as the shorter runs could hide one.
+    hiding = np.quantile(_runs(usual, len(usual.values))[1], 0.25) / 2
+    states, lengths, spans = _runs(row, hiding)
+    usual_states, usual_lengths, usual_spans = _runs(usual, hiding)
+    shortest = _shortest_credible_burst(usual_spans)
+    ratios = shortest / _bursts(spans)
+    is_typical = _bursts(usual_spans) > shortest
     is_typical[[0, -1]] = False  # The first and last runs are cut short.
     for state in np.unique(states):
         typical = usual_lengths[is_typical & (usual_states == state)]
         if len(typical) >= LAGS // 2:
-            own = _length_ratios(lengths, typical)
+            own = _length_ratios(lengths, spans, typical)
         else:  # A state that is seldom entered is odd if it takes under 8% of the time.
             share = usual_lengths[usual_states == state].sum() / usual_lengths.sum()
             own = np.full(len(lengths), 0.1 / (share + RESOLUTION))
@@ -34,21 +36,26 @@ def switch_scores(row: Trace, usual: Trace) -> Floats:
     return scores
 
 
-def _runs(row: Trace) -> tuple[Floats, Integers]:
-    """Return the state and the length of each run."""
-    known = row.known()
-    starts = np.flatnonzero(np.diff(known, prepend=np.nan))
-    return known[starts], np.diff(starts, append=len(known))
+def _runs(row: Trace, hiding: float) -> tuple[Floats, Integers, Integers]:
+    """Return each run's state, and its length without and with the gaps in and around it.
+
+    A gap of more than `hiding` samples, and more than a few, ends a run.
+    """
+    known, places = row.known(), np.flatnonzero(~row.missing)
+    is_cut = np.diff(places, prepend=places[0]) > max(hiding, LAGS)
+    starts = np.flatnonzero((np.diff(known, prepend=np.nan) != 0) | is_cut)
+    edges, bounds = np.r_[starts, len(known)], np.r_[-1, places, len(row.values)]
+    return known[starts], np.diff(edges), bounds[edges[1:] + 1] - bounds[starts] - 1
 
 
-def _length_ratios(lengths: Integers, typical: Integers) -> Floats:
+def _length_ratios(lengths: Integers, spans: Integers, typical: Integers) -> Floats:
     """Return by what factor each run is longer, or shorter, than the typical ones allow."""
     low, high = np.quantile(typical, [0.25, 0.75])
     margin = 4 * (high - low) * (1 + LEAST_MOVES / len(typical))
     longest = 1.5 * high + margin + LAGS
     if high > 1.5 * low:  # Quartiles say little about the tail of irregular runs.
         longest = max(longest, longest_credible(typical))
-    too_short = (low / 2 - margin) / lengths
+    too_short = (low / 2 - margin) / spans
     too_short[[0, -1]] = 0
     return np.asarray(np.maximum(lengths / longest, too_short))
 

@@ -75,9 +75,9 @@ class _Search:
         if not len(outline.indices):
             return self.pattern_or_noise() if self.cycle.period else ("noise", noise)
         saved = cost.total(noise.indices) - cost.total(outline.indices)
-        is_needless = saved * self.sensitivity <= cost.penalty or all(
-            map(keeps_returning, self.rows.values)
-        )
+        # A cycle keeps returning too, whatever the level beneath it does.
+        is_noise = not self.cycle.least_length and all(map(keeps_returning, self.rows.values))
+        is_needless = is_noise or saved * self.sensitivity <= cost.penalty
         if fits and is_needless and self._are_enough(noise):
             return "noise", noise
         return "trend", self._with_steps(outline)
