@@ -75,6 +75,7 @@ RULES = {
     "forecast-errors": [(views, "forecast_errors", steps)],
     "two-cycles": [(cycle, "_LONGEST_CYCLE", 0)],
     "slipping-cycle": [(kinds, "only_repeats", never)],
+    "beats": [(kinds, "only_beats", never)],
     "steady-slope": [(kinds, "without_drift", same)],
     "glitches": [(rows, "cut_back", same)],
     "exact-rows": [(rows, "_is_exact", never)],

@@ -33,6 +33,12 @@ def _square(rng, length):
     return np.sign(sine(rng, length, _period(rng, length)))
 
 
+def _beating(rng, length):
+    period = _period(rng, length)
+    overtone = sine(rng, length, period / rng.uniform(1.97, 2.03))
+    return rng.normal(sine(rng, length, period) + overtone / 2, 0.2)
+
+
 UNCHANGED = FAMILIES | {
     "AR(0.95)": lambda rng, n: autoregression(rng, n, 0.95),
     "AR(0.98) under noise": lambda rng, n: rng.normal(0.2 * autoregression(rng, n, 0.98)),
@@ -46,6 +52,7 @@ UNCHANGED = FAMILIES | {
     "noisy sine on a line": lambda rng, n: rng.normal(
         sine(rng, n, _period(rng, n)) + np.linspace(0, 3, n), 0.2
     ),
+    "two tones, nearly harmonic": _beating,
     "line under noise": lambda rng, n: np.linspace(0, 3, n) + rng.normal(size=n),
     "curve under noise": lambda rng, n: 4 * np.linspace(-1, 1, n) ** 2 + rng.normal(size=n),
     "12 near copies": lambda rng, n: rng.normal(size=(n, 1)) + rng.normal(0, 0.1, (n, 12)),

@@ -111,6 +111,12 @@ CHANGED = {
         25,
         0,
     ),
+    "a sawtooth that turns over": (
+        lambda rng: rng.normal((np.arange(2000) % 25 - 12) * np.repeat([1, -1], 1000)),
+        1000,
+        25,
+        0,
+    ),
     "a step under pulses": (
         lambda rng: rng.normal((np.arange(3000) % 50 < 5) + np.arange(3000) // 1500 / 2, 0.03),
         1500,
@@ -146,6 +152,9 @@ UNCHANGED = {
     "slow noise with heavy tails": lambda rng: lfilter([1], [1, -0.9], rng.standard_t(3, 3000)),
     "a period that is nearly whole": lambda rng: rng.normal(
         np.sin(2 * np.pi * np.arange(3000) / rng.uniform(7.001, 7.004)), 0.05
+    ),
+    "two tones that are nearly harmonic": lambda rng: rng.normal(
+        [1, 0.5] @ np.sin(2 * np.pi * np.arange(3000) / [[20], [6.7]]), 0.2
     ),
     "differenced noise": lambda rng: np.diff(rng.normal(size=10_000)),
     "band-passed noise": lambda rng: lfilter(*butter(2, [0.1, 0.6], "band"), slow(rng, 10_000, 0)),

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 
 from undula.base.data.scaling import standardised
+from undula.detect.changes.beats import only_beats
 from undula.detect.changes.curves import MOST_WAVES, smooth_curve
 from undula.detect.changes.noise import Tested, noise_changes
 from undula.detect.changes.partition import NOTHING, Found
@@ -64,7 +65,8 @@ class _Search:
 
     def pattern(self) -> Found:
         steady, least = without_drift(self.rows, self.cycle.period), self.cycle.least_length
-        return pattern_changes(steady, least, self.sensitivity, self.count, self.n_jobs)
+        found = pattern_changes(steady, least, self.sensitivity, self.count, self.n_jobs)
+        return NOTHING if not self.count and only_beats(steady, found.indices) else found
 
     def outline_or_noise(self) -> tuple[str, Found]:
         """Outline rows that wander, if the test of noise has its doubts and draws them worse."""
