@@ -71,6 +71,7 @@ def planted(rng, fault):
         "long stay": x + 2 * inside,
         "burst": x * (1 + 5 * inside),
         "stuck": x * ~inside,
+        "tall pulse": (np.arange(2000) % 100 < 5) * (1 + inside / 2),
         "relation": np.c_[x, np.where(inside, -x, x) + noise / 10],
         "chatter": np.c_[x, np.cumsum(inside | (rng.random(2000) < 0.02)) % 2],
     }[fault], end
@@ -80,11 +81,12 @@ def simulated():
     """Return the share of faults that give one event on them, and of clean series with any."""
     rng, find = np.random.default_rng(0), partial(undula.find_anomalies, n_jobs=1)
     hits = []
-    for fault in ("spike", "long stay", "burst", "stuck", "relation", "chatter") * 5:
+    for fault in ("spike", "long stay", "burst", "stuck", "tall pulse", "relation", "chatter") * 5:
         x, end = planted(rng, fault)
         hits.append([event.start < end and event.end > 800 for event in find(x)] == [True])
     clean = [family for name, family in FAMILIES.items() if name != "Student t3"]
     clean += [lambda rng, n: rng.poisson(0.05, n), lambda rng, n: rng.poisson(0.02, n).cumsum() % 2]
+    clean += [lambda rng, n: rng.normal(np.arange(n) % rng.uniform(5, 40) < 2, 0.02)]
     return np.mean(hits), np.mean([bool(find(family(rng, 2000))) for family in clean * 5])
 
 
