@@ -154,6 +154,13 @@ def test_gaps_neither_cut_short_nor_join_the_runs_of_a_switch(rng):
 
 
 @nine_in_ten
+def test_brief_gaps_do_not_hide_a_stuck_switch(rng):
+    x = np.where(during(700, 1300), 1, np.cumsum(rng.random(2000) < 0.05) % 2)
+    found = spans(np.where(TIME % 100 < 10, np.nan, x))
+    return any(start < 1050 < end for start, end in found)
+
+
+@nine_in_ten
 def test_a_few_spikes_are_events_however_evenly_they_come(rng):
     places = np.arange(0, 1000, rng.choice([100, 200, 250])) + 50
     x = rng.normal(20.0 * np.isin(np.arange(1000), places))
