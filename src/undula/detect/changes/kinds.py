@@ -1,6 +1,7 @@
 """Search some rows for one kind of change, or let the kind that suits them answer."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -44,7 +45,7 @@ def changes_of_kind(
     cycle = max(cycles, key=lambda cycle: cycle.share)
     search = _Search(rows, cycle, sensitivity, count, n_jobs)
     if kind != "auto":
-        return kind, search.noise().found if kind == "noise" else search.pattern()
+        return kind, search.noise.found if kind == "noise" else search.pattern()
     if np.mean([wanders(*row) for row in each]) > 0.5:
         return search.outline_or_noise()
     return search.pattern_or_noise()
@@ -60,6 +61,7 @@ class _Search:
     count: int | None
     n_jobs: int | None
 
+    @cached_property
     def noise(self) -> Tested:
         return noise_changes(self.rows, self.cycle.least_length, self.sensitivity, self.count)
 
@@ -70,12 +72,14 @@ class _Search:
 
     def outline_or_noise(self) -> tuple[str, Found]:
         """Outline rows that wander, if the test of noise has its doubts and draws them worse."""
-        noise, fits, is_calm = self.noise()
+        noise, fits, is_calm = self.noise
+        if is_calm:
+            return self._without_outline()
         # The swings of a minor cycle are no part of the outline.
         cost = TrendCost(self.rows, min(self.cycle.least_length, self.rows.length // 8))
-        outline = NOTHING if is_calm else segment(cost, self.sensitivity, self.count)
+        outline = segment(cost, self.sensitivity, self.count)
         if not len(outline.indices):
-            return self.pattern_or_noise() if self.cycle.period else ("noise", noise)
+            return self._without_outline()
         saved = cost.total(noise.indices) - cost.total(outline.indices)
         # A cycle keeps returning too, whatever the level beneath it does.
         is_noise = not self.cycle.least_length and all(map(keeps_returning, self.rows.values))
@@ -89,7 +93,7 @@ class _Search:
         is_long = self.rows.length >= SHORT
         if self.cycle.least_length and is_long:
             return "pattern", self._with_steps(self.pattern())
-        noise, fits, _ = self.noise()
+        noise, fits, _ = self.noise
         is_waveform = is_long and cuts_waveform(self.rows, noise.indices)
         fits = fits and not (is_waveform or self.cycle.least_length)
         if not fits or (is_long and self._pattern_shows_more(noise)):
@@ -101,6 +105,9 @@ class _Search:
             return "noise", noise
         # The segments of an outline can be the shortest.
         return "trend", segment(TrendCost(self.rows), self.sensitivity, self.count)
+
+    def _without_outline(self) -> tuple[str, Found]:
+        return self.pattern_or_noise() if self.cycle.period else ("noise", self.noise.found)
 
     def _pattern_shows_more(self, noise: Found) -> bool:
         """Look at the rows less their slow moves, which noise has judged already."""
