@@ -4,6 +4,7 @@ import pytest
 from undula.detect.anomalies.neighbours import Points, nearest
 from undula.detect.anomalies.stretches import _by_cell
 from undula.detect.anomalies.views import views_of
+from undula.detect.quantiles import quantiles
 
 from oracles.anomalies import covering_scores, nearest_by_section, window_statistics
 
@@ -44,3 +45,9 @@ def test_window_scores_reach_the_cells_that_they_cover():
     cells, scores = np.sort(rng.choice(47, 15, replace=False)), rng.random(15)
     level = _by_cell(scores, cells, 4, 200)
     np.testing.assert_allclose([level.mean, level.least], covering_scores(cells, scores, 50), 1e-5)
+
+
+@pytest.mark.parametrize("length", [1, 2, 7, 100])
+def test_quantiles_are_numpys(length):
+    values, shares = np.random.default_rng(length).normal(size=length).round(1), (0, 0.3, 0.5, 1)
+    assert quantiles(values, *shares) == pytest.approx(np.quantile(values, shares))

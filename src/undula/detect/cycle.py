@@ -8,6 +8,7 @@ from scipy.ndimage import convolve1d, maximum_filter1d, minimum_filter1d
 
 from undula.base.arrays import Booleans, Floats
 from undula.base.data.gaps import interpolated
+from undula.detect.quantiles import median, quantile
 
 _MOST_SAMPLES = 1 << 18  # Bounds the cost of the transforms.
 # Bounds on the `swings` that a period needs, which are about its autocorrelation. A cycle below the
@@ -79,7 +80,7 @@ def only_repeats(values: Floats, missing: Booleans, cycle: Cycle) -> bool:
         return False
     # A sharp peak is higher between two samples than at either, by a share of its curvature.
     curvature = convolve1d(values, [1, -2, 1])
-    overshoot = np.sign(curvature) * (np.abs(curvature) - 4 * np.median(np.abs(curvature))).clip(0)
+    overshoot = np.sign(curvature) * (np.abs(curvature) - 4 * median(np.abs(curvature))).clip(0)
     peaks = values - overshoot / 2
     errors = []
     for lag in (cycle.period, cycle.far_lag):
@@ -104,7 +105,7 @@ def misses(values: Floats, bounds: Floats, lag: int, reach: int) -> Floats:
 
 def steepest_edge(values: Floats, cycle: Cycle) -> float:
     """Return the size of step that comes in most periods."""
-    return float(np.quantile(np.abs(np.diff(values)), 1 - 0.5 / cycle.period))
+    return quantile(np.abs(np.diff(values)), 1 - 0.5 / cycle.period)
 
 
 def _variogram(values: Floats, missing: Booleans) -> tuple[Floats, Floats]:

@@ -85,6 +85,8 @@ def _runs_across_gaps(odd: Booleans, missing: Booleans) -> Integers:
     >>> _runs_across_gaps(odd, missing).tolist()
     [[0, 3], [4, 5]]
     """
+    if not missing.any():
+        return runs_of(odd)
     is_long = binary_opening(missing, np.ones(BLOCKS))
     kept = np.flatnonzero(~missing | is_long)
     starts, ends = runs_of((odd & ~missing)[kept]).T

@@ -55,7 +55,7 @@ def explained(
         values[:, offset:], forecasts[:, offset:] = departures.band[:2]
     cells = [(names.index(event.channels[0]), offset + event.peak) for event in events]
     lacking = {channel for channel, row in cells if np.isnan(forecasts[channel, row])}
-    values = prepare(data, transform).channel_rows() if lacking else values
+    values = prepare(data, transform, evens=False).channel_rows() if lacking else values
     is_of_shape = [np.isnan(forecasts[cell]) for cell in cells]
     for channel in lacking:
         # With the events left out, the forecast is of what would have come without them.

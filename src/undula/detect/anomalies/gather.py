@@ -21,6 +21,7 @@ from undula.detect.anomalies.stretches import pooled, window_scores
 from undula.detect.anomalies.stuck import stuck_scores
 from undula.detect.anomalies.switches import switch_scores
 from undula.detect.linear import LinearNoise, chance_gain, linear_noise
+from undula.detect.quantiles import quantile
 from undula.detect.windows import LAGS
 
 _GATE = 0.78  # The pooled score of windows that 2,000 clean samples seldom reach.
@@ -63,7 +64,7 @@ def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | No
         usual, smooth = unit_rows(reference, despiked._replace(missing=series.missing))
         against = window_scores(smooth, usual, _REFERENCE_GATE_FACTOR * gate, n_jobs)
         beside = pooled(against, length)
-        fits = bool(np.quantile(beside[known], 0.1) < 0.5)  # A tenth of it is clearly alike.
+        fits = quantile(beside[known], 0.1) < 0.5  # A tenth of it is clearly alike.
         if fits:
             # Compressed, so that a state which the reference lacks does not outrank a fault.
             beside = np.minimum(beside**2, beside**0.25)
@@ -92,7 +93,7 @@ def gather_switch(series: Trace, reference: Trace | None) -> Evidence:
     fits = True
     if reference:
         beside = switch_scores(series, reference.at(reading_positions(reference.missing)))
-        if fits := bool(np.quantile(beside[~series.missing], 0.1) <= 1):
+        if fits := quantile(beside[~series.missing], 0.1) <= 1:
             scores = np.maximum(scores, beside)
     return _of_samples(positions, series.missing, scores, fits)
 
@@ -111,7 +112,7 @@ def gather_relations(
         known, rows = map(list, zip(*map(unit_rows, references, series), strict=True))
         for members, usual, residual in residuals(known, rows):
             scores = residual_scores(usual, residual, _REFERENCE_GATE_FACTOR * gate_factor)
-            fits = bool(np.quantile(scores[~residual.missing], 0.1) < 0.5)
+            fits = quantile(scores[~residual.missing], 0.1) < 0.5
             yield members, _of_samples(positions, residual.missing, fits * scores, fits)
 
 

@@ -16,6 +16,7 @@ from undula.detect.anomalies.rows import (
 from undula.detect.anomalies.spikes import trimmed_fit
 from undula.detect.anomalies.stretches import CLEAN_SHARE, SHORTEST
 from undula.detect.anomalies.views import BLOCKS
+from undula.detect.quantiles import quantile
 from undula.detect.windows import MOST_SAMPLED, RESOLUTION, spread
 
 
@@ -44,7 +45,7 @@ def residuals(
             continue
         weights = trimmed_fit(terms[chosen].T, sampled[target], 1 - CLEAN_SHARE)
         left = sampled[target] - weights[:-1] @ terms[chosen] - weights[-1]
-        if np.quantile(np.abs(left), CLEAN_SHARE) > sampled[target].std() / 2:
+        if quantile(np.abs(left), CLEAN_SHARE) > sampled[target].std() / 2:
             continue
         traces = []
         for some in (usual, rows):
@@ -62,7 +63,7 @@ def residual_scores(usual: Trace, residual: Trace, gate_factor: float) -> Floats
     sizes = np.abs(residual.known())
     around = _running_mean(sizes)
     usual_around = _running_mean(np.abs(usual.known()))
-    limit = 4 * gate_factor * (np.quantile(usual_around, CLEAN_SHARE) + RESOLUTION)
+    limit = 4 * gate_factor * (quantile(usual_around, CLEAN_SHARE) + RESOLUTION)
     ratios = np.maximum(around, sizes / 2) / limit
     # A cause stays over the gate throughout, so that it is one event.
     ratios = np.where(

@@ -13,6 +13,7 @@ from undula.base.arrays import Booleans, Floats
 from undula.detect.anomalies.rows import RARE, Trace
 from undula.detect.anomalies.stretches import CLEAN_SHARE
 from undula.detect.cycle import Cycle, cycle_of, misses, steepest_edge
+from undula.detect.quantiles import median, quantiles
 from undula.detect.windows import RESOLUTION, SECTIONS
 
 
@@ -26,23 +27,23 @@ class Repeats(NamedTuple):
 def repeats(trace: Trace) -> Repeats:
     """Judge a row by its cycle, or say nothing if it has no sharp one."""
     values, missing = trace
-    low, high = np.quantile(trace.known(), [RARE / SECTIONS, 1 - RARE / SECTIONS])
+    low, high = quantiles(trace.known(), RARE / SECTIONS, 1 - RARE / SECTIONS)
     cycle = cycle_of(values.clip(low, high), missing)
     nothing = Repeats(np.zeros(len(values), dtype=bool), np.zeros(len(values)))
     if not (period := cycle.period):
         return nothing
     edge = steepest_edge(values, cycle)
     # A few brief pulses that lie far apart are events, however evenly they come.
-    is_brief = 4 * np.ptp(np.quantile(values, [0.25, 0.75])) < edge
+    is_brief = 4 * np.ptp(quantiles(values, 0.25, 0.75)) < edge
     is_sparse = is_brief and period > max(2 * SECTIONS, len(values) // SECTIONS)
-    sharpness = edge - 3 * np.median(np.abs(np.diff(values)))
+    sharpness = edge - 3 * median(np.abs(np.diff(values)))
     if is_sparse or sharpness <= 0:
         return nothing
     near, far = (_least_misses(trace, lag, 1) for lag in (period, cycle.far_lag))
     worst = np.fmax(near, far)
     by_period = np.maximum.reduceat(np.nan_to_num(worst), np.arange(0, len(values), period))
     # Noise, and the part of a sharp peak that falls between two samples, show in most periods.
-    tolerance = 2 * np.median(by_period) + RESOLUTION * edge
+    tolerance = 2 * median(by_period) + RESOLUTION * edge
     if tolerance > sharpness:
         return nothing
     is_seen, is_missed = maximum_filter1d([far <= tolerance, worst > tolerance], 2 * period + 1)
@@ -57,7 +58,7 @@ def repeats(trace: Trace) -> Repeats:
 def _unrepeated(trace: Trace, cycle: Cycle, tolerance: float) -> Floats:
     """Score the samples that the periods beside them lack, even a little earlier or later."""
     period, rare = cycle.period, 0.5 / cycle.period
-    gate = tolerance + np.ptp(np.quantile(trace.values, [rare, 1 - rare])) / 4
+    gate = tolerance + np.ptp(quantiles(trace.values, rare, 1 - rare)) / 4
     first, second, far = (
         _least_misses(trace, lag, 3 + period // SECTIONS) / gate
         for lag in (period, 2 * period, cycle.far_lag)

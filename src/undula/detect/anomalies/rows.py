@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers
+from undula.detect.quantiles import median, quantiles
 from undula.detect.windows import MOST_SAMPLED, RESOLUTION
 
 LEAST_MOVES = 24  # A row that moves less often is a set point, and is meant to stand still.
@@ -54,7 +55,7 @@ class ScaledRow(NamedTuple):
 def unit_rows(usual: Trace, *others: Trace) -> list[ScaledRow]:
     """Scale some traces by the centre and spread of the first."""
     known = usual.known()
-    low, middle, high = np.quantile(known, [RARE, 0.5, 1 - RARE])
+    low, middle, high = quantiles(known, RARE, 0.5, 1 - RARE)
 
     # Gaussian extremes stay as they are, since a bend in smooth noise would look like a spike.
     reach = (high - low) or 1.0
@@ -73,7 +74,7 @@ def unit_rows(usual: Trace, *others: Trace) -> list[ScaledRow]:
     least_step = float(moves.min()) if len(moves) >= LEAST_MOVES else 0.0
     # A row of rare counts is nearly constant, so each count would stand out. Dither it: add noise
     # until its deviation is half of its smallest step.
-    bulk = np.clip(known, *np.quantile(known[:: 1 + len(known) // MOST_SAMPLED], [0.1, 0.9]))
+    bulk = np.clip(known, *quantiles(known[:: 1 + len(known) // MOST_SAMPLED], 0.1, 0.9))
     dither = math.sqrt(max(0.0, least_step**2 / 4 - bulk.var()))
     scale = math.hypot(known.std(), dither) if len(moves) else RESOLUTION
     mean_step = (float(steps.mean()) + dither) / scale if len(moves) else 1.0
@@ -100,7 +101,7 @@ def reading_positions(missing: Booleans) -> Integers:
     array([0, 2, 4, 6, 8])
     """
     known = np.flatnonzero(~missing)
-    if len(known) in (1, len(missing)) or (pace := int(np.median(np.diff(known)))) == 1:
+    if len(known) in (1, len(missing)) or (pace := int(median(np.diff(known)))) == 1:
         return np.arange(len(missing))
     counts = np.maximum(1, np.round(np.diff(known, append=known[-1]) / pace)).astype(np.int64)
     nth = np.arange(counts.sum()) - (np.cumsum(counts) - counts).repeat(counts)
@@ -116,5 +117,6 @@ def runs_of(flags: Booleans, bridged: int = 0) -> Integers:
     [[0, 3], [5, 6]]
     """
     at = np.flatnonzero(flags)
-    is_first = np.diff(at, prepend=-bridged - 2) > bridged + 1
-    return np.column_stack([at[is_first], at[np.roll(is_first, -1)] + 1])
+    is_cut = np.ones(len(at) + 1, dtype=bool)  # Before each flag, and after the last.
+    is_cut[1:-1] = at[1:] - at[:-1] > bridged + 1
+    return np.array([at[is_cut[:-1]], at[is_cut[1:]] + 1]).T

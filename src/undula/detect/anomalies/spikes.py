@@ -13,6 +13,7 @@ from undula.detect.anomalies.rows import (
     ScaledRow,
     runs_of,
 )
+from undula.detect.quantiles import quantile
 from undula.detect.windows import LAGS, MOST_SAMPLED, RESOLUTION, SECTIONS, spread
 
 _SPIKE = 2.4  # Times the 99th centile of the errors: 6.2 deviations of Gaussian noise.
@@ -61,7 +62,7 @@ def trimmed_fit(terms: Floats, target: Floats, dropped: float) -> Floats:
         return np.asarray(np.linalg.solve(terms.T @ terms + ridge, terms.T @ target))
 
     misses = np.abs(target - terms @ fit(terms, target))
-    kept = misses <= np.quantile(misses, 1 - dropped)
+    kept = misses <= quantile(misses, 1 - dropped)
     return fit(terms[kept], target[kept])
 
 
@@ -123,7 +124,7 @@ def _sections(is_spike: Booleans) -> Integers:
 
 def _recurring_limit(sizes: Floats, sections: Integers) -> float:
     """Return twice the size that errors reach in nearly every section, since that is normal."""
-    return float(2 * np.quantile(np.maximum.reduceat(sizes, sections), 0.2))
+    return 2 * quantile(np.maximum.reduceat(sizes, sections), 0.2)
 
 
 def _stands_out(values: Floats, errors: Floats) -> Booleans:

@@ -15,6 +15,7 @@ from undula.base.kernels.parallel import parallel_map
 from undula.detect.anomalies.neighbours import Points, nearest
 from undula.detect.anomalies.rows import ScaledRow
 from undula.detect.anomalies.views import BLOCKS, Views, statistic_units, views_of
+from undula.detect.quantiles import median, quantile
 from undula.detect.windows import MOST_SAMPLED, RESOLUTION, SECTIONS, spread, usable_starts
 
 WIDTHS = tuple(BLOCKS << doublings for doublings in range(6))
@@ -44,7 +45,8 @@ def window_scores(
 
     The scores are in units of `gate`. A coarse search takes every other width, and only statistics.
     """
-    widths = WIDTHS[:: 1 + is_coarse][::-1]
+    length = len((reference or row).values)
+    widths = [one for one in WIDTHS[:: 1 + is_coarse][::-1] if SHORTEST * one <= BLOCKS * length]
     by_width = parallel_map(
         lambda width: _width_scores(row, reference, width, is_coarse),
         widths,
@@ -83,7 +85,7 @@ def _width_scores(
     scores = np.zeros(len(asked), dtype=np.float32)
     for curve, least_spread in curves:
         own = curve[: len(known)]
-        scores += np.maximum(curve[-len(asked) :] - np.median(own), 0) / (own.std() + least_spread)
+        scores += np.maximum(curve[-len(asked) :] - median(own), 0) / (own.std() + least_spread)
     return _by_cell(scores / len(curves), asked // cell, cell, len(row.values))
 
 
@@ -111,8 +113,8 @@ def _curves(
     queries, starts, apart = views_of(usual.soft_clipped, known, width), known, width
     units = statistic_units(queries.statistics, usual)
     # A slow row visits few levels, so it is no surprise when it reaches a somewhat new one.
-    offsets = np.abs(queries.statistics[0] - np.median(queries.statistics[0]))
-    values_spread = _LEAST_SPREAD * (1 + 4 * min(1, float(np.quantile(offsets, 0.75))))
+    offsets = np.abs(queries.statistics[0] - median(queries.statistics[0]))
+    values_spread = _LEAST_SPREAD * (1 + 4 * min(1, quantile(offsets, 0.75)))
     if new:
         # A drifting reference is closer to its own next windows than to new data, so skip those.
         apart = max(width, int(usable[-1] - usable[0]) // OVERLAP)
@@ -129,10 +131,10 @@ def _curves(
         points, others = Points(asked, starts), Points(among, centre_starts)
         distance, centre, typical = nearest(points, others, apart, SECTIONS)
         local = distance / (
-            distance[own_queries][centre] + np.median(distance[own_queries]) / 2 + RESOLUTION
+            distance[own_queries][centre] + median(distance[own_queries]) / 2 + RESOLUTION
         )
         # Anomalies that repeat are each other's neighbours, so the oddest centres are set aside.
-        is_clean = typical[own_queries] <= np.quantile(typical[own_queries], CLEAN_SHARE)
+        is_clean = typical[own_queries] <= quantile(typical[own_queries], CLEAN_SHARE)
         if len(again := np.flatnonzero(~is_clean[centre])):
             farther = nearest(points.chosen(again), others.chosen(is_clean), apart).distance
             distance[again] = np.where(farther < np.inf, farther, distance[again])
@@ -159,12 +161,12 @@ def _curves(
 def _by_cell(scores: Array, first_cells: Integers, cell: int, length: int) -> WidthScores:
     """Hand each window's score to the cells that it covers. A cell with no window scores 0."""
     count = -(-length // cell)
-    covering = np.full((OVERLAP, count), np.nan, dtype=np.float32)
+    covering = np.full((OVERLAP, count), np.inf, dtype=np.float32)
     for nth in range(OVERLAP):
         covering[nth, first_cells + nth] = scores
     if length % cell:  # The last window reaches into a cell that is cut short.
         covering[:, -1] = covering[:, -2]
-    windows = np.maximum(1, (~np.isnan(covering)).sum(axis=0, dtype=np.float32))
-    return WidthScores(
-        cell, np.nansum(covering, axis=0) / windows, np.nan_to_num(np.fmin.reduce(covering))
-    )
+    is_covered = covering < np.inf
+    windows = is_covered.sum(axis=0, dtype=np.float32)
+    mean = covering.sum(axis=0, where=is_covered) / np.maximum(1, windows)
+    return WidthScores(cell, mean, np.where(windows, covering.min(axis=0), 0))

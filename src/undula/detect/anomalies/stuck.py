@@ -7,6 +7,7 @@ import numpy as np
 
 from undula.base.arrays import Floats, Integers
 from undula.detect.anomalies.rows import LEAST_MOVES, Trace
+from undula.detect.quantiles import median
 
 _STILL = 0.05  # A step is still if it is at most this share of the usual step.
 
@@ -17,7 +18,7 @@ def stuck_scores(row: Trace) -> Floats:
     steps = np.abs(np.diff(known))
     scores = np.zeros(len(row.values))
     if np.count_nonzero(steps) >= LEAST_MOVES:
-        runs = _runs(known, still=_STILL * float(np.median(steps[steps > 0])))
+        runs = _runs(known, still=_STILL * median(steps[steps > 0]))
         credible = longest_credible(runs)
         by_run = np.where(2 * runs > credible, np.log2(1 + runs / credible), 0)
         scores[~row.missing] = by_run.repeat(runs)

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Array, Floats
-from undula.detect.medians import column_medians
+from undula.detect.quantiles import column_medians, order_statistic
 from undula.detect.seasons.deviation import LEAST_ERRORS, spread_of
 from undula.detect.seasons.expectation import Expectation
 from undula.detect.seasons.judgement import Judgement, judge
-from undula.detect.seasons.units import Units, quantile
+from undula.detect.seasons.units import Units
 
 LEAST_SERIES = 8
 # A series that has no log scale is compared with the others as if this were its usual error.
@@ -32,7 +32,7 @@ class Member(NamedTuple):
         if self.expectation.units.shift:
             return 1.0
         sizes = abs(self.expectation.errors[self.expectation.is_learned])
-        return quantile(sizes[sizes > 0], 0.68) / _USUAL_SHARE if sizes.any() else 1.0
+        return order_statistic(sizes[sizes > 0], 0.68) / _USUAL_SHARE if sizes.any() else 1.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from undula.base.arrays import Floats
+from undula.detect.quantiles import median
 
 LEAST_SAMPLES = 60
 BLOCKS = 10
@@ -24,7 +25,7 @@ def is_growing(known: Floats, elapsed: Floats) -> bool:
     size = len(known) // BLOCKS
     if len(known) < LEAST_SAMPLES:
         return False
-    least, most = sorted([np.median(known[:size]), np.median(known[-size:])])
+    least, most = sorted([median(known[:size]), median(known[-size:])])
     if not 0 < _LEAST_FACTOR * least <= most:
         return False
     blocks, moments = (one[: BLOCKS * size].reshape(BLOCKS, size) for one in (known, elapsed))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers
-from undula.detect.seasons.units import Units, quantile
+from undula.detect.quantiles import order_statistic
+from undula.detect.seasons.units import Units
 
 LEAST_ERRORS = 8
 # Weekends and nights are noisy in their own way, so each band of forecasts has its own spread.
@@ -53,7 +54,9 @@ def spread_of(errors: Floats, expected: Floats, units: Units, is_learned: Boolea
     bands = bands_of(expected, is_learned)
     sizes, learned = abs(errors[is_learned]), bands[is_learned]
     counts = np.bincount(learned)
-    spreads = np.array([quantile(sizes[learned == band], _SHARE) for band in range(len(counts))])
+    spreads = np.array(
+        [order_statistic(sizes[learned == band], _SHARE) for band in range(len(counts))]
+    )
     spreads /= _NORMAL.inv_cdf(0.5 + _SHARE / 2)
     # An error of 1 on a log scale is about as large as the value itself.
     worth = np.exp(expected) if units.shift else np.ones(len(expected))

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers
+from undula.detect.quantiles import order_statistic
 from undula.detect.seasons.calendar import LEAST_CYCLES, Calendar, Season
 from undula.detect.seasons.forecast import CYCLES_KEPT, DAYS_KEPT, forecast
-from undula.detect.seasons.units import Units, quantile
+from undula.detect.seasons.units import Units
 
 # A cycle is chosen if it leaves at most this share of the error that a simpler one does.
 _BETTER = 0.9
@@ -158,7 +159,7 @@ def _is_better(errors: Floats, simpler: Floats) -> bool:
     if 3 * np.count_nonzero(is_shared) <= np.count_nonzero(~np.isnan(simpler)):
         return False
     new, old = abs(errors[is_shared]), abs(simpler[is_shared])
-    most = quantile(old, 0.95)  # A few wild values must not decide.
+    most = order_statistic(old, 0.95)  # A few wild values must not decide.
     return bool(np.minimum(new, most).sum() < _BETTER * np.minimum(old, most).sum())
 
 

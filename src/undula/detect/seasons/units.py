@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Floats, Integers
+from undula.detect.quantiles import order_statistic
 
 _NEAR_ZERO = 0.02  # As a share of the usual value.
 _FEW = 5  # Counts this small are too noisy to be compared by their ratio.
@@ -34,7 +35,7 @@ class Units(NamedTuple):
         resolution = float((known == np.round(known)).all())
         if not known.any() or known.min() < 0:
             return Units(0.0, resolution)
-        usual = quantile(known[known > 0], 0.5)
+        usual = order_statistic(known[known > 0], 0.5)
         shift = max(_NEAR_ZERO * usual, _FEW * resolution)
         # Where small counts are usual, a day of none is no shutdown.
         return Units(shift, resolution, math.log(1.5 * shift) if usual > 3 * shift else -math.inf)
@@ -58,16 +59,10 @@ class Units(NamedTuple):
         )
 
 
-def quantile(values: Floats, share: float) -> float:
-    """Return a quantile with no interpolation. On few values it is far faster than NumPy's."""
-    rank = min(int(share * len(values)), len(values) - 1)
-    return float(np.partition(values, rank)[rank])
-
-
 def robust_spread(values: Floats) -> float:
     """Return the root mean square of some errors, with gaps left out and the largest clipped."""
     sizes = abs(values[~np.isnan(values)])
-    if not len(sizes) or not (most := quantile(sizes, 0.9)):
+    if not len(sizes) or not (most := order_statistic(sizes, 0.9)):
         return 0.0
     return most * float(np.sqrt(np.mean(np.minimum(sizes / most, 1.5) ** 2)))
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Floats, Integers
-from undula.detect.medians import column_medians
 from undula.detect.preparation.scale import usual_range
+from undula.detect.quantiles import column_medians
 from undula.detect.stream.channel import LONGEST_WEEK, N_KNOTS
 
 # Only these rates, from daily to every five minutes. Other recurring patterns still alarm.
