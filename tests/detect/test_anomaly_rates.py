@@ -306,10 +306,33 @@ def test_the_one_weekend_among_the_new_rows_is_usual(is_apart):
     assert rate(is_right) >= 0.9
 
 
+@pytest.mark.parametrize("cycle", [np.sin(TIME / 4), np.sign(np.sin(TIME / 5.3)), TIME / 37.3 % 1])
+def test_a_short_series_need_not_follow_on_from_its_reference(cycle):
+    def is_right(rng):
+        x, start = rng.normal(cycle, 0.03), rng.integers(1100, 1900)
+        return not spans(x[start : start + rng.integers(16, 60)], reference=x[:1000])
+
+    assert rate(is_right) >= 0.9
+
+
+def test_the_notes_say_if_a_few_rows_are_taken_to_follow_on():
+    x = np.random.default_rng(0).normal(size=200)
+    few, many = (find_anomalies(x[start:], reference=x[:150]).notes for start in (196, 160))
+    assert "follow straight on" in few[0]
+    assert not many
+
+
 @nine_in_ten
-def test_a_short_series_need_not_follow_on_from_its_reference(rng):
-    x = np.sin(TIME / 4) + rng.normal(0, 0.03, 2000)
-    return not spans(x[1912:1970], reference=x[:1000])
+def test_a_fault_in_half_of_a_series_is_no_misfit_of_its_longer_reference(rng):
+    x = rng.normal(size=200) + 4 * (TIME[:200] >= 100)
+    return is_one_event(x, 100, 200, 16, reference=rng.normal(size=1000))
+
+
+@nine_in_ten
+def test_channels_that_part_for_good_are_one_event_beside_a_reference(rng):
+    good, first, second = (autoregression(rng, 2000, 0.9) for _ in range(3))
+    x = rng.normal(np.c_[first, np.where(TIME < 1200, first, second)], 0.2)
+    return is_one_event(x, 1200, 2000, 60, (0, 1), reference=rng.normal(np.c_[good, good], 0.2))
 
 
 def test_the_count_of_new_rows_may_be_a_numpy_integer():

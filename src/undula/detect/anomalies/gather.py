@@ -17,7 +17,7 @@ from undula.detect.anomalies.relations import residual_scores, residuals
 from undula.detect.anomalies.repeats import repeats
 from undula.detect.anomalies.rows import Trace, reading_positions, runs_of, unit_rows
 from undula.detect.anomalies.spikes import spike_scores, with_bursts
-from undula.detect.anomalies.stretches import pooled, window_scores
+from undula.detect.anomalies.stretches import pooled, widths_for, window_scores
 from undula.detect.anomalies.stuck import stuck_scores
 from undula.detect.anomalies.switches import switch_scores
 from undula.detect.linear import LinearNoise, chance_gain, linear_noise
@@ -63,9 +63,10 @@ def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | No
         reference = reference.at(reading_positions(reference.missing))
         usual, smooth = unit_rows(reference, despiked._replace(missing=series.missing))
         against = window_scores(smooth, usual, _REFERENCE_GATE_FACTOR * gate, n_jobs)
-        beside = pooled(against, length)
-        fits = quantile(beside[known], 0.1) < 0.5  # A tenth of it is clearly alike.
-        if fits:
+        # A window that spans much of the row would spread one fault over all of it.
+        narrow = pooled(against[: max(1, len(widths_for(length)))], length)
+        if fits := quantile(narrow[known], 0.1) < 0.5:  # A tenth of it is clearly alike.
+            beside = pooled(against, length)
             # Compressed, so that a state which the reference lacks does not outrank a fault.
             beside = np.minimum(beside**2, beside**0.25)
             stretches, around = np.hypot(stretches, beside), np.hypot(around, beside)
@@ -92,7 +93,8 @@ def gather_switch(series: Trace, reference: Trace | None) -> Evidence:
     scores: Floats = switch_scores(series, series)
     fits = True
     if reference:
-        beside = switch_scores(series, reference.at(reading_positions(reference.missing)))
+        reference = reference.at(reading_positions(reference.missing))
+        beside = switch_scores(series, reference, _REFERENCE_GATE_FACTOR)
         if fits := quantile(beside[~series.missing], 0.1) <= 1:
             scores = np.maximum(scores, beside)
     return _of_samples(positions, series.missing, scores, fits)

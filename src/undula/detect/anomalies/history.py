@@ -11,7 +11,7 @@ from undula.base.data.channels import each_column
 from undula.base.data.dataset import Dataset
 from undula.base.errors import InputError
 from undula.base.summary import cell_text
-from undula.detect.anomalies.reference import matched
+from undula.detect.anomalies.reference import in_phase, matched
 from undula.detect.anomalies.stretches import SHORTEST
 from undula.detect.anomalies.views import BLOCKS
 from undula.detect.collection.members import alone, check_searchable, clock
@@ -66,7 +66,8 @@ class Histories:
         whole, n_borrowed = data, 0
         is_few = not first and data.lengths[0] < SHORTEST
         if reference and (is_few or _comes_before(reference, data)):
-            whole, n_borrowed = _after(reference, data), int(reference.lengths[0])
+            whole = _after(reference, data)
+            n_borrowed = int(whole.lengths[0] - data.lengths[0])
         if self.latest is not None:
             check_searchable(whole)
         is_late = self.latest is not None and self.latest > overdue_at
@@ -112,6 +113,9 @@ def _comes_before(reference: Dataset, data: Dataset) -> bool:
 
 
 def _after(reference: Dataset, data: Dataset) -> Dataset:
-    stamps = [*(reference.times or []), *(data.times or [])]
-    times = [np.concatenate(stamps)] if reference.is_dated and data.is_dated else None
-    return replace(data, series=[np.hstack([reference.series[0], data.series[0]])], times=times)
+    past, times = reference.series[0], None
+    if reference.is_dated and data.is_dated:
+        times = [np.concatenate([*(reference.times or []), *(data.times or [])])]
+    elif data.lengths[0] >= BLOCKS:  # With fewer rows, a fault could pass for another phase.
+        past = in_phase(past, data.series[0])
+    return replace(data, series=[np.hstack([past, data.series[0]])], times=times)

@@ -1,8 +1,14 @@
 """Prepare a series and its known-good reference in the same way."""
 
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from undula.base.arrays import Floats
 from undula.base.data.channels import match_channels
 from undula.base.data.dataset import Dataset
+from undula.base.data.scaling import standardised
 from undula.base.errors import InputError
+from undula.detect.cycle import cycle_of
 from undula.detect.preparation import Prepared, prepare
 from undula.detect.windows import LAGS
 
@@ -31,6 +37,27 @@ def prepare_with_reference(
 def _n_treated(series: Prepared) -> int:
     """Count counters, growth and angles. A fault can fake any other law of noise."""
     return sum(one.name != "plain" or one.law == (1, "growth") for one in series.treatments)
+
+
+def in_phase(past: Floats, new: Floats) -> Floats:
+    """Cut the end of some channels by under a period, so that new values continue their cycle.
+
+    Examples
+    --------
+    >>> in_phase(np.arange(40.0)[None] % 5, np.array([[3.0, 4, 0]]))[0, -3:]
+    array([0., 1., 2.])
+    """
+    both = np.hstack([past, new])
+    missing, end = np.isnan(both), past.shape[1]
+    rows = np.where(missing, np.nan, standardised(np.nan_to_num(both)))
+    cycles = list(map(cycle_of, rows[:, :end], missing[:, :end]))
+    strongest = int(np.argmax([cycle.share for cycle in cycles]))
+    if not (period := cycles[strongest].period):
+        return past
+    row, first = rows[strongest], rows[strongest, end : end + period]
+    # Each window starts a period before a possible cut, the least cut first.
+    windows = sliding_window_view(row, len(first))[end - period - np.arange(period)]
+    return past[:, : end - np.nansum((windows - first) ** 2, axis=1).argmin()]
 
 
 def matched(reference: Dataset, data: Dataset) -> Dataset:

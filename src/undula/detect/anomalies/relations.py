@@ -63,11 +63,12 @@ def residual_scores(usual: Trace, residual: Trace, gate_factor: float) -> Floats
     sizes = np.abs(residual.known())
     around = _running_mean(sizes)
     usual_around = _running_mean(np.abs(usual.known()))
-    limit = 4 * gate_factor * (quantile(usual_around, CLEAN_SHARE) + RESOLUTION)
+    large = 4 * (quantile(usual_around, CLEAN_SHARE) + RESOLUTION)
+    limit = gate_factor * large
     ratios = np.maximum(around, sizes / 2) / limit
     # A cause stays over the gate throughout, so that it is one event.
     ratios = np.where(
-        _is_cause(sizes, around, limit), np.maximum(ratios, 1.01), np.minimum(ratios, 1)
+        _is_cause(sizes, around, large, limit), np.maximum(ratios, 1.01), np.minimum(ratios, 1)
     )
     scores = np.zeros(len(residual.values))
     scores[~residual.missing] = np.log2(1 + ratios)
@@ -78,15 +79,15 @@ def _running_mean(sizes: Floats) -> Floats:
     return np.convolve(sizes, np.full(BLOCKS, 1 / BLOCKS), "same")
 
 
-def _is_cause(sizes: Floats, around: Floats, limit: float) -> Booleans:
-    """Mark each run of high running means, from its first large residual to its last.
+def _is_cause(sizes: Floats, around: Floats, large: float, limit: float) -> Booleans:
+    """Mark each run whose running mean passes the limit, from its first large residual to its last.
 
-    Rows that have parted still cross now and then. So a run ends only when half the limit has held
-    for a window.
+    Rows that have parted still cross now and then. So a run ends only when the mean has been under
+    half of what is large for a window, however high the limit.
     """
     is_cause = sizes > 2 * limit
-    for start, end in runs_of(around > limit / 2, BLOCKS):
-        odd = np.flatnonzero(sizes[start:end] > limit)
+    for start, end in runs_of(around > large / 2, BLOCKS):
+        odd = np.flatnonzero(sizes[start:end] > large)
         if len(odd) and around[start:end].max() > limit:
             is_cause[start + odd[0] : start + odd[-1] + 1] = True
     return is_cause

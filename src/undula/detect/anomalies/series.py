@@ -151,6 +151,9 @@ class AnomalySearch:
             judged = f"Judged the rows from {cell_text(stamps[0])} on"
             late = Caution(f"{judged}, but it lacks the newest, which other series have.")
             notes += (late if history.is_late else f"{judged}.",)
+        is_joined_blindly = history.n_borrowed and not history.data.is_dated
+        if is_joined_blindly and (history.has_few_new or self._grows(history)):
+            notes += ("Took the series to follow straight on from its reference, lacking dates.",)
         if n_holidays := int(history.calendar.is_holiday[history.first_judged :].sum()):
             notes += (f"Did not judge {counted(n_holidays, 'row')} on holidays.",)
         if not departures:

@@ -33,6 +33,11 @@ class WidthScores(NamedTuple):
     least: Floats32
 
 
+def widths_for(length: int) -> list[int]:
+    """Return the widths of which a row holds enough windows to compare, narrowest first."""
+    return [width for width in WIDTHS if SHORTEST * width <= BLOCKS * length]
+
+
 def window_scores(
     row: ScaledRow,
     reference: ScaledRow | None,
@@ -45,8 +50,7 @@ def window_scores(
 
     The scores are in units of `gate`. A coarse search takes every other width, and only statistics.
     """
-    length = len((reference or row).values)
-    widths = [one for one in WIDTHS[:: 1 + is_coarse][::-1] if SHORTEST * one <= BLOCKS * length]
+    widths = widths_for(len((reference or row).values))[:: 1 + is_coarse][::-1]
     by_width = parallel_map(
         lambda width: _width_scores(row, reference, width, is_coarse),
         widths,

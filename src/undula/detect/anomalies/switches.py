@@ -22,7 +22,7 @@ class _Runs(NamedTuple):
     spans: Integers
 
 
-def switch_scores(row: Trace, usual: Trace) -> Floats:
+def switch_scores(row: Trace, usual: Trace, gate_factor: float = 1.0) -> Floats:
     """Score each sample, where 1 is the gate: for chatter, a run of odd length, or a rare state."""
     runs, known = _runs(row), _runs(usual)
     shortest = _shortest_credible_burst(known.spans)
@@ -38,7 +38,7 @@ def switch_scores(row: Trace, usual: Trace) -> Floats:
             share = known.lengths[known.states == state].sum() / known.lengths.sum()
             own = np.full(len(runs.lengths), 0.1 / (share + RESOLUTION))
         ratios = np.maximum(ratios, own * (runs.states == state))
-    scores = np.zeros(len(row.values))
+    scores, ratios = np.zeros(len(row.values)), ratios / gate_factor
     # Compress the scores: a switch cannot show how severe a fault is, as a sensor can.
     scores[~row.missing] = np.minimum(ratios**4, ratios**0.05).repeat(runs.lengths)
     return scores
