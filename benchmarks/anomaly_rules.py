@@ -20,7 +20,8 @@ from detection_data import tsb_ad
 from measure import print_header, print_row
 
 import undula
-from undula.detect.anomalies import excursions, gather, rows, scores, spikes, stretches
+from undula.detect.anomalies import evidence, excursions, gather, rows, scores, spikes, stretches
+from undula.detect.preparation import proportion
 
 CURVES = ("statistics", "values", "shape", "local shape")
 
@@ -56,6 +57,8 @@ RULES = {
     "excursions": patch.object(gather, "excursion_scores", nothing),
     "excursions of spread": patch.object(excursions, "_of_spread", lambda known, _: 0 * known),
     "linear noise": patch.object(gather, "linear_noise", lambda values: None),
+    "joining": patch.object(evidence, "_join_pieces", lambda *_: None),
+    "laws of noise": patch.object(proportion, "_power", lambda *_: 0.0),
     "smallest step": patch.object(rows, "LEAST_MOVES", np.inf),
     "switches": patch.object(scores, "_is_switch", lambda values: False),
     "commands": patch.object(scores, "_commands", lambda *_: []),

@@ -14,7 +14,8 @@ from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
-from change_series import ONE_CHANGE, SOURCES, UNCHANGED, alternating, uneven_levels
+from change_series import ONE_CHANGE, SOURCES, UNCHANGED, alternating, shuffled_price, uneven_levels
+from detection_data import stock_returns
 from measure import print_header, print_row
 
 import undula
@@ -27,11 +28,12 @@ from undula.detect.changes import (
     pattern,
     rows,
     search,
+    shocks,
     tones,
     trend,
     views,
 )
-from undula.detect.preparation import prepare
+from undula.detect.preparation import prepare, proportion, treatment
 
 
 def together(rows, kind, by_cycle=search._by_cycle):
@@ -62,6 +64,14 @@ def never_calm(*arguments):
     return noise.noise_changes(*arguments)._replace(is_calm=False)
 
 
+def open_places(values, positions, places=normality._places):
+    return places(positions.astype(float), positions)
+
+
+def no_root(*arguments, power=proportion._power):
+    return float(power(*arguments) == 1)
+
+
 def weights(**changed):
     return [(views, "_VIEW_WEIGHTS", views._VIEW_WEIGHTS | changed)]
 
@@ -81,7 +91,8 @@ RULES = {
     "two-cycles": [(cycle, "_LONGEST_CYCLE", 0)],
     "slipping-cycle": [(kinds, "only_repeats", never)],
     "tones": [(tones, "_less_steady_tones", nothing)],
-    "linear-noise": [(kinds, "linear_noise", nothing)],
+    "linear-noise": [(kinds, "with_normal_shocks", lambda values: (values, False))],
+    "heavy-shocks": [(shocks, "_is_heavy", never)],
     "pairs": [(noise, "least_steady_pair", nothing)],
     "steady-slope": [(kinds, "without_drift", same)],
     "glitches": [(rows, "cut_back", same)],
@@ -99,6 +110,11 @@ RULES = {
     "ranks": [(normality, "normal_scores", trend.standardised)],
     "dispersion": [(noise, "_dispersion", lambda *arguments: 1.0)],
     "redundancy": [(noise, "redundancy", lambda values: 1.0)],
+    "closed-gaps": [(normality, "_places", open_places)],
+    "stopping-cycle": [(trend, "_share_running", lambda *arguments: 1.0)],
+    "laws": [(proportion, "_power", lambda *arguments: 0.0)],
+    "roots": [(proportion, "_power", no_root)],
+    "compound-growth": [(treatment.growth, "is_compound", never)],
     "cycles-apart": [(search, "_by_cycle", together)],
 }
 # With any other rule off, a search of pattern answers as before, and that takes most of the time.
@@ -118,7 +134,7 @@ def remembered(function, *arguments):
 def case(values, truth):
     values = values[:LONGEST]
     marked = [[index for index in marks if index < len(values)] for marks in truth]
-    return prepare(as_one_series(values)), marked
+    return as_one_series(values), marked
 
 
 def planted(rng, values):
@@ -131,7 +147,7 @@ def planted(rng, values):
 
 
 def columns(data, quick):
-    """Return for each column its measure, and its prepared series with their true changes."""
+    """Return for each column its measure, and its series with their true changes."""
     rng, runs, every = np.random.default_rng(0), *((2, 15) if quick else (12, 1))
     lengths, halves = np.geomspace(10, 1500, runs), np.geomspace(5, 50, 3 * runs).astype(int)
     real = {
@@ -144,13 +160,25 @@ def columns(data, quick):
     single = [case(make(rng), [[500]]) for make in ONE_CHANGE.values() for _ in range(runs // 2)]
     short = [case(rng.normal(np.repeat([0, 4], half)), [[half]]) for half in halves]
     hosts = [values for _, values, _ in SOURCES["TSSB"](data)][:: 4 * every]
+    returns = stock_returns(data)
+    prices = [case(shuffled_price(rng, returns, n), [[]]) for n in (300, 1000) * 4 * runs]
+    gapped = [
+        case(np.where(rng.random(values.shape) < 0.2, np.nan, values), truth)
+        for _, values, truth in [*SOURCES["TCPD"](data)][::every] * 4
+    ]
     return real | {
+        "TCPD with gaps": (undula.change_covering, gapped),
         "Planted": (is_among, [one for values in hosts for one in planted(rng, values)]),
         "Recurring": (undula.change_covering, recurring),
-        "False": (lambda truth, found, length: len(found) > 0, unchanged),
+        "False": (has_any, unchanged),
+        "False in prices": (has_any, prices),
         "One change": (is_placed, single),
         "Short step": (is_placed, short),
     }
+
+
+def has_any(truth, found, length):
+    return len(found) > 0
 
 
 def is_placed(truth, found, length):
@@ -162,7 +190,8 @@ def is_among(truth, found, length):
 
 
 def mean_score(measure, cases):
-    scores = [measure(truth, search.search(one).positions, one.length) for one, truth in cases]
+    prepared = ((prepare(data), truth) for data, truth in cases)
+    scores = [measure(truth, search.search(one).positions, one.length) for one, truth in prepared]
     return float(np.mean(scores))
 
 

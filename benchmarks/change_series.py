@@ -42,6 +42,8 @@ def _beating(rng, length):
 UNCHANGED = FAMILIES | {
     "AR(0.95)": lambda rng, n: autoregression(rng, n, 0.95),
     "AR(0.98) under noise": lambda rng, n: rng.normal(0.2 * autoregression(rng, n, 0.98)),
+    "random walk": lambda rng, n: rng.normal(size=n).cumsum(),
+    "random walk of Student t4": lambda rng, n: rng.standard_t(4, n).cumsum(),
     "moving average of 10": lambda rng, n: np.convolve(rng.normal(size=n + 9), [1] * 10, "valid"),
     "AR(3), all roots 0.7": _smooth,
     "differenced white": lambda rng, n: np.diff(rng.normal(size=n + 1)),
@@ -101,6 +103,14 @@ def alternating(rng, length):
     """Return 20 regimes of `length` samples, with periods of 20 and 33 in turn."""
     values = np.concatenate([sine(rng, length, period) for period in (20, 33) * 10])
     return values + rng.normal(0, 0.2, len(values))
+
+
+def shuffled_price(rng, returns, length, later_volatility=1):
+    """Return a price with real returns, from as few stocks as it takes, in random order."""
+    stocks = rng.choice(len(returns), 1 + length // 89, replace=False)
+    moves = rng.permutation(np.concatenate([returns[stock] for stock in stocks]))[:length]
+    moves[length // 2 :] *= later_volatility
+    return 30 * np.exp(0.02 * moves.cumsum())
 
 
 def uneven_levels(rng, length):

@@ -9,7 +9,8 @@ import resource
 from functools import partial
 
 import numpy as np
-from change_series import ONE_CHANGE, SOURCES, UNCHANGED, alternating, uneven_levels
+from change_series import ONE_CHANGE, SOURCES, UNCHANGED, alternating, shuffled_price, uneven_levels
+from detection_data import stock_returns
 from measure import print_header, print_row, run_parts, timed
 
 import undula
@@ -95,6 +96,20 @@ def one_change(options):
         print_row(name, found_share(case, runs))
 
 
+def prices(options):
+    """Shuffled returns keep the heavy tails of real prices, and have no change."""
+    rng, returns = np.random.default_rng(0), stock_returns(options.data)
+    runs, lengths = (4, (300,)) if options.quick else (200, (100, 300, 1000, 3000))
+    print_header(f"{runs} prices of length", "With a change", "Covering, if volatility triples")
+    for length in lengths:
+        same, wilder = (
+            [ours("auto", shuffled_price(rng, returns, length, factor)) for _ in range(runs)]
+            for factor in (1, 3)
+        )
+        coverings = [undula.change_covering([length // 2], found, length) for found in wilder]
+        print_row(length, np.mean([len(found) > 0 for found in same]), np.mean(coverings))
+
+
 def levels_covering(length):
     cases = [uneven_levels(np.random.default_rng(seed), length) for seed in range(5)]
     return np.mean([undula.change_covering(truth, ours("auto", x), len(x)) for x, truth in cases])
@@ -127,6 +142,7 @@ PARTS = {
     **{source.lower(): partial(accuracy, source) for source in SOURCES},
     "false-alarms": false_alarms,
     "one-change": one_change,
+    "prices": prices,
     "alternating": recurring,
 }
 

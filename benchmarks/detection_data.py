@@ -33,6 +33,14 @@ def recordings(data, prefixes):
                 yield path.stem, arrays["values"].astype(float), [arrays["changes"].tolist()]
 
 
+def stock_returns(data):
+    """Return the weekly log returns of each stock that has 90 closes, at mean 0 and deviation 1."""
+    table = np.genfromtxt(data / "stocks/weekly_close.csv", delimiter=",", skip_header=1)[:, 1:]
+    closes = [column[column > 0] for column in table.T]
+    returns = [np.diff(np.log(one)) for one in closes if len(one) >= 90 and np.ptp(one)]
+    return [(one - one.mean()) / one.std() for one in returns]
+
+
 def nab(data):
     """Yield each real NAB series that has an anomaly, with a flag for each sample."""
     folder = data / "anomaly/nab"

@@ -150,6 +150,17 @@ def test_the_misfit_of_a_stretch_is_what_its_own_regression_gains(seed, start, l
 
 
 @given(seeds)
+def test_the_response_to_shocks_is_their_autoregression(seed):
+    first, further = np.random.default_rng(seed).normal(size=(2, 300))
+    noise = linear_noise(lfilter([1], [1, -1.2, 0.5], first))
+    assume(noise is not None)
+    expected = [0.0] * 4
+    for shock in further:
+        expected.append(shock + noise.weights[1:] @ expected[-4:])
+    np.testing.assert_allclose(noise.response(further), expected[4:], atol=1e-9)
+
+
+@given(seeds)
 def test_steady_tones_leave_their_noise(seed):
     rng = np.random.default_rng(seed)
     angles = np.arange(2000) / rng.uniform([[1], [4]], [[2], [9]]) + rng.uniform(0, 7, (2, 1))

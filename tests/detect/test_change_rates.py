@@ -148,6 +148,12 @@ CHANGED = {
         0,
         0,
     ),
+    "a walk with heavy tails that grows wilder": (
+        lambda rng: np.cumsum(rng.standard_t(5, 2000) * np.repeat([1, 3], 1000)),
+        1000,
+        30,
+        0,
+    ),
     "growth that speeds up": (
         lambda rng: np.exp(rng.normal(np.repeat([0.001, 0.003], 500).cumsum(), 0.02)),
         500,
@@ -205,6 +211,10 @@ UNCHANGED = {
     "smooth noise": lambda rng: lfilter([1], np.poly([0.7] * 3), rng.normal(size=400))[200:],
     "brief smooth noise": lambda rng: lfilter([1], np.poly([0.7] * 3), slow(rng, 230, 0))[200:],
     "slow noise with heavy tails": lambda rng: lfilter([1], [1, -0.9], rng.standard_t(3, 3000)),
+    "a walk with heavy tails": lambda rng: rng.standard_t(5, 1500).cumsum(),
+    "a walk of Laplace steps": lambda rng: rng.laplace(size=1000).cumsum(),
+    "rare counts": lambda rng: rng.poisson(0.2, 300),
+    "log-normal slow noise": lambda rng: np.exp(0.4 * slow(rng, 1000)),
     "a period that is nearly whole": lambda rng: rng.normal(
         np.sin(2 * np.pi * np.arange(3000) / rng.uniform(7.001, 7.004)), 0.05
     ),
@@ -280,6 +290,21 @@ def test_every_large_step_is_found(levels, length):
     assert [one.indices.tolist() for one in found].count(edges[1:-1].tolist()) >= 9
 
 
+def test_a_split_stands_apart_from_the_heavy_tails_of_a_price():
+    def make(rng):
+        return np.exp(rng.standard_t(4, 1000).cumsum() / 100) * np.repeat([2, 1], 500)
+
+    assert [one.indices[one.strengths.argmax()] for one in answers(make)] == [500] * 10
+
+
+@pytest.mark.parametrize("coefficient", [0.5, 0.9])
+def test_stairs_are_not_taken_for_a_walk_with_heavy_tails(coefficient):
+    def make(rng):
+        return 15 * rng.choice([-1, 1], 10).cumsum().repeat(30) + slow(rng, 300, coefficient)
+
+    assert [one.indices.tolist() for one in answers(make)].count([*range(30, 300, 30)]) >= 9
+
+
 @pytest.mark.parametrize(
     ("lag", "noise", "length"), [(0, 1 / 1.5, 150), (0, 0.4, 60), (0.9, 0.01, 200)]
 )
@@ -290,6 +315,16 @@ def test_levels_that_recur_are_all_found(lag, noise, length):
         found = find_changes(rng.normal(lfilter([1 - lag], [1, -lag], levels), noise))
         coverings.append(change_covering(changes.tolist(), found.indices, len(levels)))
     assert np.sum(np.array(coverings) > 0.8) >= 9
+
+
+@pytest.mark.parametrize("coefficient", [0, 0.5])
+def test_steps_of_many_sizes_that_lie_close_together_are_all_found(coefficient):
+    def make(rng):
+        moves = rng.uniform(5, 25, 24) * rng.choice([-1, 1], 24)
+        return moves.cumsum().repeat(25) + slow(rng, 600, coefficient)
+
+    coverings = [change_covering([*range(25, 600, 25)], one.indices, 600) for one in answers(make)]
+    assert np.sum(np.array(coverings) > 0.9) >= 9
 
 
 def test_periods_that_recur_are_all_found():

@@ -1,4 +1,4 @@
-"""Recognise linear noise: Gaussian shocks that a row remembers, as a resonance or a walk does.
+"""Recognise linear noise: random shocks that a row remembers, as a resonance or a walk does.
 
 Such a row swells, fades and drifts by chance. Its windows then differ, though nothing has happened.
 """
@@ -9,9 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import irfft, next_fast_len, rfft
+from scipy.linalg import solve_banded
+from scipy.ndimage import uniform_filter1d
 
 from undula.base.arrays import Floats
-from undula.detect.windows import LAGS, SECTIONS
+from undula.detect.windows import LAGS, SECTIONS, SHORT
 
 # A constant and a multiple of log n. In Gaussian noise of any colour, chance seldom gains so much.
 _NOISE_PENALTY = 8.0, 2.5
@@ -24,13 +26,26 @@ def chance_gain(n_places: float) -> float:
 
 
 class LinearNoise(NamedTuple):
-    """The terms of an autoregression at each position, and its shocks at unit variance.
+    """An autoregression: its terms at each position, shocks at unit variance, and weights.
 
-    Both are 0 at the first few positions, which cannot be forecast.
+    The terms are a constant and the earlier values, oldest first. Terms and shocks are 0 at the
+    first few positions, which cannot be forecast.
     """
 
     terms: Floats
     shocks: Floats
+    weights: Floats
+
+    @property
+    def is_gaussian(self) -> bool:
+        """Whether the shocks have about the kurtosis of Gaussian ones."""
+        squares, count = self.shocks**2, self.terms[:, 0].sum()
+        return bool(abs(squares @ squares / count - 3) <= 4 * math.sqrt(24 / count))
+
+    def response(self, shocks: Floats) -> Floats:
+        """Return what some further shocks would add to the row."""
+        bands = np.r_[1, -self.weights[:0:-1]][:, None].repeat(len(shocks), axis=1)
+        return np.asarray(solve_banded((len(bands) - 1, 0), bands, shocks))
 
     def misfit(self, start: int, end: int) -> float:
         """Return twice the log-likelihood gained if a stretch and the rest are fitted apart."""
@@ -43,8 +58,8 @@ class LinearNoise(NamedTuple):
         return gain
 
 
-def linear_noise(values: Floats, *, gaussian: bool = True) -> LinearNoise | None:
-    """Fit a short autoregression. Return it only if its shocks are white and, if asked, Gaussian.
+def linear_noise(values: Floats) -> LinearNoise | None:
+    """Fit a short autoregression. Return it only if its shocks are white; their size may change.
 
     Examples
     --------
@@ -59,12 +74,17 @@ def linear_noise(values: Floats, *, gaussian: bool = True) -> LinearNoise | None
         return None
     columns = np.zeros((len(values), lags + 2), order="F")
     columns[lags:, 0], columns[lags:, 1:] = 1, sliding_window_view(values, lags + 1)
-    shocks = _residuals(columns[:, :-1], columns[:, -1])
+    weights = np.linalg.lstsq(columns[:, :-1], columns[:, -1], rcond=None)[0]
+    shocks = columns[:, -1] - columns[:, :-1] @ weights
     shocks /= math.sqrt(shocks @ shocks / count) or 1
-    squares = shocks**2
-    if gaussian and abs(squares @ squares / count - 3) > 4 * math.sqrt(24 / count):
-        return None
-    return LinearNoise(columns[:, :-1], shocks) if _is_white(shocks[lags:]) else None
+    is_white = _is_white(shocks[lags:] / local_sizes(shocks[lags:]))
+    return LinearNoise(columns[:, :-1], shocks, weights) if is_white else None
+
+
+def local_sizes(shocks: Floats) -> Floats:
+    """Return the mean size of the shocks around each, over a quarter of a long row."""
+    sizes = uniform_filter1d(abs(shocks), max(SHORT, len(shocks) // 4))
+    return np.asarray(np.maximum(sizes, 1e-9 * sizes.max()) + 1e-100)
 
 
 def _residuals(terms: Floats, target: Floats) -> Floats:
@@ -73,7 +93,7 @@ def _residuals(terms: Floats, target: Floats) -> Floats:
 
 def _is_white(shocks: Floats) -> bool:
     """Apply the test of Ljung and Box (1978) up to each lag, as far as a quarter of the row."""
-    count = len(shocks)
+    count, shocks = len(shocks), shocks / (shocks.std() or 1)
     lags, size = np.arange(1, count // 4), next_fast_len(count + count // 4, real=True)
     products = irfft(abs(rfft(shocks, size)) ** 2, size)[lags]
     totals = np.cumsum(products**2 / (count - lags))

@@ -49,11 +49,7 @@ class Evidence(NamedTuple):
                 causes = [run for run in causes if is_over[slice(*run - start)].any()]
                 for first, last in causes or start + runs_of(is_over):
                     odd[first:last] = True
-        # A lasting fault that scores near the gate would otherwise come in many pieces.
-        for start, end in runs_of(self.stretches > gate / 2):
-            is_high = self.stretches[start:end] > REGION * gate
-            if is_high.mean() > 0.5 and len(runs := start + runs_of(odd[start:end] & is_high)) > 2:
-                odd[runs[0, 0] : runs[-1, 1]] = True
+        _join_pieces(odd, self.stretches, gate)
         for start, end in _runs_across_gaps(odd, self.missing):
             yield self.positions[start], self.positions[end - 1] + 1, self.scores[start:end].max()
 
@@ -74,6 +70,14 @@ class Evidence(NamedTuple):
         )
         runs = runs_of(cells >= min(cells.max() / 2, gate), OVERLAP * OVERLAP)
         return list(np.clip((runs + start // cell) * cell, start, end))
+
+
+def _join_pieces(odd: Booleans, stretches: Floats32, gate: float) -> None:
+    """Mark the samples between the pieces of a lasting fault that scores near the gate."""
+    for start, end in runs_of(stretches > gate / 2):
+        is_high = stretches[start:end] > REGION * gate
+        if is_high.mean() > 0.5 and len(runs := start + runs_of(odd[start:end] & is_high)) > 2:
+            odd[runs[0, 0] : runs[-1, 1]] = True
 
 
 def _runs_across_gaps(odd: Booleans, missing: Booleans) -> Integers:

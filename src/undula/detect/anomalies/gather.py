@@ -52,7 +52,7 @@ def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | No
         samples = np.max([samples, spiky, excursion_scores(row)], axis=0)
         by_width = window_scores(row, None, gate, n_jobs)
     stretches, fits = pooled(by_width, length), True
-    if (stretches > 1).any() and (noise := linear_noise(row.values)):
+    if (stretches > 1).any() and (noise := linear_noise(row.values)) and noise.is_gaussian:
         _discount_chance(stretches, noise)
     if samples.any():
         is_usual, unrepeated = repeats(series)

@@ -13,11 +13,11 @@ from undula.detect.changes.partition import NOTHING, Found
 from undula.detect.changes.pattern import count_in_whole, pattern_changes
 from undula.detect.changes.rows import Rows, without_drift
 from undula.detect.changes.scan import segment
+from undula.detect.changes.shocks import with_normal_shocks
 from undula.detect.changes.steps import with_large_steps
 from undula.detect.changes.trend import TrendCost, keeps_returning, wanders
 from undula.detect.changes.waveform import cuts_waveform
 from undula.detect.cycle import Cycle, only_repeats
-from undula.detect.linear import linear_noise
 from undula.detect.windows import SHORT
 
 Kind = Literal["auto", "pattern", "trend", "noise"]
@@ -47,6 +47,12 @@ def changes_of_kind(
     search = _Search(rows, cycle, sensitivity, count, n_jobs)
     if kind != "auto":
         return kind, search.noise.found if kind == "noise" else search.pattern()
+    # Linear noise swells, fades and strays by chance, which the other kinds would take for regimes.
+    # In a short row, a cycle can pass for it.
+    is_linear = rows.length >= SHORT or not cycle.least_length
+    is_linear = is_linear and all(with_normal_shocks(row)[1] for row in rows.values)
+    if is_linear and search.are_enough(search.noise.found):
+        return "noise", search.noise.found
     if np.mean([wanders(*row) for row in each]) > 0.5:
         return search.outline_or_noise()
     return search.pattern_or_noise()
@@ -85,17 +91,13 @@ class _Search:
         # A cycle keeps returning too, whatever the level beneath it does.
         is_noise = not self.cycle.least_length and all(map(keeps_returning, self.rows.values))
         is_needless = is_noise or saved * self.sensitivity <= cost.penalty
-        if fits and is_needless and self._are_enough(noise):
+        if fits and is_needless and self.are_enough(noise):
             return "noise", noise
         return "trend", self._with_steps(outline)
 
     def pattern_or_noise(self) -> tuple[str, Found]:
         """Take the changes of pattern if they show more, or the model of noise does not fit."""
         is_long = self.rows.length >= SHORT
-        # Linear noise swells and fades by chance, which pattern would take for regimes.
-        is_linear = is_long and all(map(linear_noise, self.rows.values))
-        if is_linear and self._are_enough(self.noise.found):
-            return "noise", self.noise.found
         if self.cycle.least_length and is_long:
             return "pattern", self._with_steps(self.pattern())
         noise, fits, _ = self.noise
@@ -108,9 +110,9 @@ class _Search:
                 if len(glaring.indices):
                     return "noise", self._with_steps(glaring)
             # Where its model is wrong, noise finds changes in anything. So "none" is an answer.
-            if (len(pattern.indices) or (is_long and not fits)) and self._are_enough(pattern):
+            if (len(pattern.indices) or (is_long and not fits)) and self.are_enough(pattern):
                 return "pattern", self._with_steps(pattern)
-        if self._are_enough(noise):
+        if self.are_enough(noise):
             return "noise", noise
         # The segments of an outline can be the shortest.
         return "trend", segment(TrendCost(self.rows), self.sensitivity, self.count)
@@ -125,7 +127,7 @@ class _Search:
         n_seen = count_in_whole(self.rows._replace(values=np.array(quick)), self.sensitivity)
         return bool(n_seen > np.sum(noise.strengths * self.sensitivity >= 1))
 
-    def _are_enough(self, found: Found) -> bool:
+    def are_enough(self, found: Found) -> bool:
         return len(found.indices) >= (self.count or 0)
 
     def _with_steps(self, found: Found) -> Found:

@@ -4,13 +4,11 @@ import math
 
 import numpy as np
 from scipy.ndimage import median_filter
-from scipy.special import ndtri
 
 from undula.base.arrays import Floats, Integers
 from undula.base.data.scaling import standardised
 from undula.detect.changes.regression import Model, start_weight, whole_variance
-from undula.detect.linear import linear_noise
-from undula.detect.windows import RESOLUTION
+from undula.detect.changes.shocks import normal_scores, with_normal_shocks
 
 
 def model_of(values: Floats, times: Floats, positions: Integers) -> Model:
@@ -43,7 +41,8 @@ def _nearly_normal(values: Floats) -> Floats:
 
     Ranks suit skewed values and counts, but they shrink a large step and bend a line.
     """
-    if linear_noise(values):  # Its swells are no outliers.
+    values, is_linear = with_normal_shocks(values)
+    if is_linear:  # Its swells are no outliers.
         return standardised(values)
     usual = median_filter(values, 5, mode="mirror")
     reach = 3 * np.median(abs(np.diff(values, prepend=values[0]))) or np.inf
@@ -62,21 +61,3 @@ def _roughness(values: Floats) -> Floats:
     padded = np.pad(values, 1, mode="reflect")
     nearer = np.minimum(abs(values - padded[:-2]), abs(values - padded[2:]))
     return np.asarray(nearer + abs(values - median_filter(values, 5, mode="mirror")))
-
-
-def normal_scores(values: Floats) -> Floats:
-    """Replace values by the normal quantiles of their ranks.
-
-    Those that nearly tie are ranked at random, so that counts and rounded readings come out as
-    normal as the rest.
-
-    Examples
-    --------
-    >>> normal_scores(np.array([5.0, 90.0, -3.0])).round(2)
-    array([ 0.  ,  0.97, -0.97])
-    """
-    usual_step = np.diff(values, prepend=values[0]).std()
-    noise = np.random.default_rng(0).normal(0, RESOLUTION * usual_step + 1e-12, len(values))
-    scores, order = np.empty(len(values)), np.argsort(values + noise)
-    scores[order] = ndtri((np.arange(len(values)) + 0.5) / len(values))
-    return scores

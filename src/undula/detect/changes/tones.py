@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 from scipy.fft import rfft
-from scipy.ndimage import maximum_filter1d, median_filter, uniform_filter1d
+from scipy.ndimage import maximum_filter1d, median_filter
 
 from undula.base.arrays import Booleans, Floats
 from undula.base.data.gaps import interpolated
@@ -68,8 +68,7 @@ def _is_noise(rest: Floats, missing: Booleans, frequencies: Floats) -> bool:
     heights = _heights(abs(rfft(rest)))
     if any(heights[max(1, round(at) - 4) : round(at) + 5].mean() > 3 for at in frequencies):
         return False
-    evened = rest / uniform_filter1d(abs(rest), len(rest) // 4)
-    return linear_noise(evened[~missing], gaussian=False) is not None
+    return linear_noise(rest[~missing]) is not None
 
 
 def _heights(sizes: Floats) -> Floats:

@@ -1,0 +1,79 @@
+"""Linear noise with heavy-tailed shocks, such as a price, whose largest jumps are no changes.
+
+A segment may start at any level, so a change would gain the square of whichever jump it is put on.
+"""
+
+import math
+
+import numpy as np
+from scipy.special import ndtri
+
+from undula.base.arrays import Floats
+from undula.detect.linear import linear_noise, local_sizes
+from undula.detect.quantiles import median, quantiles
+from undula.detect.windows import LAGS, RESOLUTION, SHORT
+
+
+def with_normal_shocks(values: Floats) -> tuple[Floats, bool]:
+    """Make any heavy-tailed shocks of a row Gaussian, and tell whether it is then linear noise.
+
+    Shocks that stand apart from the tail of the others stay, since they may be steps.
+
+    Examples
+    --------
+    >>> walk = np.random.default_rng(0).standard_t(3, 1000).cumsum()
+    >>> tamed, is_linear = with_normal_shocks(walk)
+    >>> round(abs(np.diff(walk)).max()), round(abs(np.diff(tamed)).max()), is_linear
+    (9, 5, True)
+    """
+    noise = linear_noise(values)
+    if not noise or noise.is_gaussian:
+        return values, bool(noise)
+    # Shocks that are soon forgotten, or that only grow with the level, are better left to ranks.
+    ranked = len(values) >= SHORT and linear_noise(normal_scores(values))
+    if noise.weights[1:].sum() < 0.5 or (ranked and ranked.is_gaussian):
+        return values, False
+    lags = len(noise.weights) - 1
+    shocks = (values - noise.terms @ noise.weights)[lags:]
+    shocks -= median(shocks)
+    shocks /= (sizes := local_sizes(shocks))
+    is_usual = abs(shocks) <= _end_of_tail(abs(shocks))
+    scores = normal_scores(shocks)
+    # Stairs look like a walk with great jumps, but their small moves are soon undone.
+    is_undone = scores[1:] @ scores[:-1] < -2 * math.sqrt(len(scores))
+    if is_undone or not _is_heavy(usual := abs(shocks[is_usual])):
+        return values, False
+    excess = is_usual * sizes * (shocks - scores * usual.mean() / abs(scores).mean())
+    added = noise.response(np.r_[np.zeros(lags), excess - excess.mean()])
+    return values - added, bool(is_usual.all())
+
+
+def _is_heavy(sizes: Floats) -> bool:
+    """Tell whether the 95th centile is clearly farther beyond the median than a Gaussian's is."""
+    middle, high = quantiles(sizes, 0.5, 0.95)
+    return bool(high > middle * ndtri(0.975) / ndtri(0.75) * (1 + 2 / math.sqrt(len(sizes))))
+
+
+def _end_of_tail(sizes: Floats) -> float:
+    """Return the size at the first gap among the largest. With more beyond it, less is a gap."""
+    top = np.sort(sizes)[-len(sizes) // LAGS :]
+    is_gap = top[1:] > top[:-1] * 2.25 ** np.arange(len(top) - 1, 0, -1) ** -0.5
+    return float(top[is_gap.argmax() if is_gap.any() else -1])
+
+
+def normal_scores(values: Floats) -> Floats:
+    """Replace values by the normal quantiles of their ranks.
+
+    Those that nearly tie are ranked at random, so that counts and rounded readings come out as
+    normal as the rest.
+
+    Examples
+    --------
+    >>> normal_scores(np.array([5.0, 90.0, -3.0])).round(2)
+    array([ 0.  ,  0.97, -0.97])
+    """
+    usual_step = np.diff(values, prepend=values[0]).std()
+    noise = np.random.default_rng(0).normal(0, RESOLUTION * usual_step + 1e-12, len(values))
+    scores, order = np.empty(len(values)), np.argsort(values + noise)
+    scores[order] = ndtri((np.arange(len(values)) + 0.5) / len(values))
+    return scores
