@@ -3,6 +3,7 @@
 import numpy as np
 
 from undula.base.arrays import Floats, Integers
+from undula.detect.quantiles import quantile
 
 
 class LevelCost:
@@ -17,7 +18,7 @@ class LevelCost:
         self.ranks, self.blocks = ranks, ranks.shape[1] - 1
         self.least, self.penalty = least, penalty
         self.sums = [np.cumsum([np.r_[0, row], np.r_[0, row**2]], axis=1) for row in rows]
-        self.variances = [np.mean(np.diff(row, prepend=row[0]) ** 2) / 2 + 1e-10 for row in rows]
+        self.variances = [np.mean(_moves(row) ** 2) / 2 + 1e-10 for row in rows]
 
     def __call__(self, edges: Integers, origins: Integers) -> Floats:
         """Return the cost of the segment between each edge and its origin."""
@@ -50,10 +51,17 @@ class LevelCost:
 def whitened(values: Floats) -> Floats:
     """Take from each value the share of the one before that its noise clearly remembers.
 
-    That share comes from the sizes of differences one and two samples apart, which steps hardly
-    move.
+    That share comes from the sizes of the moves over one sample and over two.
     """
-    near, far = (abs(values[lag:] - values[:-lag]).sum() for lag in (1, 2))
+    moves = _moves(values)
+    near, far = abs(moves).sum(), abs(moves[1:] + moves[:-1]).sum()
     memory = min(1.0, (far / near) ** 2 - 1) if near else 0.0
     is_clear = memory > 2 / np.sqrt(len(values))
-    return np.asarray(values - is_clear * memory * np.r_[values[0], values[:-1]])
+    # The noise remembers no step, so the earlier values are taken without those.
+    return np.asarray(values - is_clear * memory * np.r_[0, moves.cumsum()[:-1]])
+
+
+def _moves(values: Floats) -> Floats:
+    """Return the move to each value, or 0 for one so large that it is a step of level."""
+    moves = np.diff(values, prepend=values[0])
+    return np.asarray(moves * (abs(moves) <= (4 * quantile(abs(moves), 0.75) or np.inf)))

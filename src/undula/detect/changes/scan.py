@@ -57,7 +57,23 @@ def chosen_edges(
     """Return the edges of the best segments, in blocks, from the first to the last."""
     if cost.blocks < 2 * cost.least:
         return np.array([0, cost.blocks])
-    places = _proposals(cost, sensitivity, count) if among is None else among
+    if among is not None:
+        return _chosen_among(cost, among, sensitivity, count)
+    edges = _chosen_among(cost, _proposals(cost, sensitivity, count), sensitivity, count)
+    # An interval proposes one split, so of changes that lie close together some are left over.
+    n_before = 2
+    while len(edges) > n_before and count is None:
+        n_before, lengths = len(edges), np.diff(edges)
+        is_long = lengths >= 2 * cost.least
+        splits, gains = _best_splits(cost, edges[:-1][is_long], lengths[is_long])
+        if len(splits := splits[gains > _PROMISING * cost.penalty / sensitivity]):
+            edges = _chosen_among(cost, np.r_[edges, splits], sensitivity, None)
+    return edges
+
+
+def _chosen_among(
+    cost: ScannedCost, places: Integers, sensitivity: float, count: int | None
+) -> Integers:
     edges = best_edges(cost, np.union1d(places, [0, cost.blocks]), sensitivity, count, _NEAR)
     # Two rough places may stand for one true change. Refining makes one of them redundant.
     n_before = math.inf
@@ -74,7 +90,8 @@ def _proposals(cost: ScannedCost, sensitivity: float, count: int | None) -> Inte
     while length < cost.blocks:
         length = min(3 * length or 4 * cost.least, cost.blocks)
         last = cost.blocks - length
-        best, gain = _best_splits(cost, np.append(np.arange(0, last, length // 2), last), length)
+        starts = np.append(np.arange(0, last, length // 2), last)
+        best, gain = _best_splits(cost, starts, np.full(len(starts), length))
         splits.append(best)
         gains.append(gain)
     split, gain = np.concatenate(splits), np.concatenate(gains)
@@ -84,16 +101,17 @@ def _proposals(cost: ScannedCost, sensitivity: float, count: int | None) -> Inte
     return np.union1d(even, split[np.argsort(-gain, kind="stable")[: max(REACH // 2, 16 * count)]])
 
 
-def _best_splits(cost: ScannedCost, starts: Integers, length: int) -> tuple[Integers, Floats]:
+def _best_splits(cost: ScannedCost, starts: Integers, lengths: Integers) -> tuple[Integers, Floats]:
     """Return the best of some even splits of each interval, and its gain.
 
     The shortest intervals try every sample, since a step in smooth noise shows only exactly there.
     """
-    offsets = np.unique(np.linspace(cost.least, length - cost.least, 2 * LEAST_LENGTH + 1).round())
+    count = min(2 * LEAST_LENGTH, lengths.max(initial=0) - 2 * cost.least) + 1
+    offsets = np.linspace(cost.least, lengths - cost.least, max(1, count), axis=1).round()
     # A split at the start leaves the interval whole, and is costed in the same pass as the others.
-    edges = (starts[:, None] + np.r_[0, offsets]).astype(np.int64)
+    edges = (starts[:, None] + np.pad(offsets, ((0, 0), (1, 0)))).astype(np.int64)
     firsts, splits = edges[:, :1], edges[:, 1:]
-    after = _from(cost, firsts + length, edges)
+    after = _from(cost, firsts + lengths[:, None], edges)
     totals = _from(cost, firsts, splits) + after[:, 1:]
     return splits[np.arange(len(starts)), totals.argmin(axis=1)], after[:, 0] - totals.min(axis=1)
 
