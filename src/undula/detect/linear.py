@@ -53,7 +53,7 @@ class LinearNoise(NamedTuple):
         for part in np.arange(start, end), np.r_[:start, end : len(self.shocks)]:
             terms = self.terms[part]
             if (count := terms[:, 0].sum()) > terms.shape[1]:
-                left = _residuals(terms, self.shocks[part])
+                left = self.shocks[part] - terms @ _fitted(terms, self.shocks[part])
                 gain -= count * math.log(left @ left / count + 1e-12)
         return gain
 
@@ -74,7 +74,7 @@ def linear_noise(values: Floats) -> LinearNoise | None:
         return None
     columns = np.zeros((len(values), lags + 2), order="F")
     columns[lags:, 0], columns[lags:, 1:] = 1, sliding_window_view(values, lags + 1)
-    weights = np.linalg.lstsq(columns[:, :-1], columns[:, -1], rcond=None)[0]
+    weights = _fitted(columns[:, :-1], columns[:, -1])
     shocks = columns[:, -1] - columns[:, :-1] @ weights
     shocks /= math.sqrt(shocks @ shocks / count) or 1
     is_white = _is_white(shocks[lags:] / local_sizes(shocks[lags:]))
@@ -87,8 +87,8 @@ def local_sizes(shocks: Floats) -> Floats:
     return np.asarray(np.maximum(sizes, 1e-9 * sizes.max()) + 1e-100)
 
 
-def _residuals(terms: Floats, target: Floats) -> Floats:
-    return np.asarray(target - terms @ np.linalg.lstsq(terms, target, rcond=None)[0])
+def _fitted(terms: Floats, target: Floats) -> Floats:
+    return np.asarray(np.linalg.lstsq(terms, target, rcond=None)[0])
 
 
 def _is_white(shocks: Floats) -> bool:

@@ -74,7 +74,8 @@ def unit_rows(usual: Trace, *others: Trace) -> list[ScaledRow]:
     least_step = float(moves.min()) if len(moves) >= LEAST_MOVES else 0.0
     # A row of rare counts is nearly constant, so each count would stand out. Dither it: add noise
     # until its deviation is half of its smallest step.
-    bulk = np.clip(known, *quantiles(known[:: 1 + len(known) // MOST_SAMPLED], 0.1, 0.9))
+    bottom, top = quantiles(known[:: 1 + len(known) // MOST_SAMPLED], 0.1, 0.9)
+    bulk = known.clip(bottom, top)
     dither = math.sqrt(max(0.0, least_step**2 / 4 - bulk.var()))
     scale = math.hypot(known.std(), dither) if len(moves) else RESOLUTION
     mean_step = (float(steps.mean()) + dither) / scale if len(moves) else 1.0
