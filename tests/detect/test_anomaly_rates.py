@@ -144,6 +144,58 @@ def test_a_resonance_that_is_driven_harder_is_odd(rng):
 
 
 @nine_in_ten
+def test_a_shift_on_a_steady_rise_is_reported_whole(rng):
+    return is_one_event(rng.normal(TIME / 100 + 4 * during(1200, 1300)), 1200, 1300, margin=8)
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_an_exact_line_is_not_judged_by_its_rounding_errors(kind):
+    assert rate(lambda rng: not spans(kind(rng.random() * TIME + rng.random()))) == 1
+
+
+@nine_in_ten
+def test_a_brief_calm_in_noise_is_odd(rng):
+    return is_one_event(rng.normal(size=2000) / (1 + 3 * during(900, 1020)), 900, 1020, margin=16)
+
+
+@nine_in_ten
+def test_a_stretch_and_its_sharp_edge_are_one_event(rng):
+    x = rng.normal(np.sign(np.sin(TIME / 5.3)) + 4 * during(1800, 1900), 0.05)
+    return is_one_event(x, 1800, 1900, margin=8)
+
+
+@nine_in_ten
+def test_a_burst_in_rare_counts_leaves_the_single_ones_usual(rng):
+    x = rng.poisson(0.05 + 5 * during(300, 310))
+    return (found := spans(x)) and all(start >= 296 and end <= 314 for start, end in found)
+
+
+@nine_in_ten
+def test_a_long_plateau_in_slow_noise_is_one_event(rng):
+    x = autoregression(rng, 2000, 0.8) + 22 * during(1330, 1720)
+    return is_one_event(x, 1330, 1720, margin=16)
+
+
+@nine_in_ten
+def test_of_sensors_that_agree_only_the_one_that_strays_is_named(rng):
+    x = rng.normal(0.3 * autoregression(rng, 2000, 0.95), 0.15, (4, 2000))
+    x[3] += 2.5 * during(1200, 1300)
+    return is_one_event(x.T, 1200, 1300, 8, [3])
+
+
+@nine_in_ten
+def test_beside_a_reference_a_healthy_start_is_not_the_anomaly(rng):
+    good, x = rng.normal(size=(2, 2000))
+    return is_one_event(x + 13 * (TIME >= 100), 100, 2000, 8, reference=good)
+
+
+@nine_in_ten
+def test_a_counter_that_drops_out_is_odd_where_it_falls(rng):
+    found = find_anomalies((3000 + rng.exponential(size=2000).cumsum()) * ~during(1200, 1203))
+    return [(one.start, one.direction) for one in found] == [(1200, "down")]
+
+
+@nine_in_ten
 def test_thirty_spikes_are_thirty_samples(rng):
     x, places = rng.normal(size=5000), np.sort(rng.choice(2500, 30, replace=False)) * 2
     x[places] += 20

@@ -156,7 +156,7 @@ def test_the_response_to_shocks_is_their_autoregression(seed):
     assume(noise is not None)
     expected = [0.0] * 4
     for shock in further:
-        expected.append(shock + noise.weights[1:] @ expected[-4:])
+        expected.append(noise.scale * shock + noise.weights[1:] @ expected[-4:])
     np.testing.assert_allclose(noise.response(further), expected[4:], atol=1e-9)
 
 

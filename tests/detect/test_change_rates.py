@@ -198,6 +198,12 @@ CHANGED = {
         3,
         0,
     ),
+    "a disk that is cleaned up": (
+        lambda rng: 3000 + rng.exponential(size=2000).cumsum() - np.repeat([0, 800], [1200, 800]),
+        1200,
+        0,
+        0,
+    ),
     "a counter": (counter, 700, 5, 0),
     "a counter with resets": (lambda rng: counter(rng) % 20_000, 700, 5, 0),
 }

@@ -48,8 +48,9 @@ def test_the_forecast_equals_its_oracle(seed):
     values, slots = random.normal(size=len(days)).round(1), random.integers(0, 5, len(days))
     values[random.random(len(days)) < 0.1] = np.nan
     values[(days > 40) & (days < 47)] = -9
-    expected, counts = forecast(values, days, slots, -5.0)
-    slow = oracle.forecast(values.tolist(), days.tolist(), slots.tolist(), -5.0)
+    limits = np.where(days > 50, 0.777, np.inf)
+    expected, counts = forecast(values, days, slots, -5.0, limits)
+    slow = oracle.forecast(values.tolist(), days.tolist(), slots.tolist(), -5.0, limits)
     np.testing.assert_allclose(expected, slow[0], atol=1e-12)
     assert counts.tolist() == slow[1]
 
@@ -74,6 +75,42 @@ def test_a_last_day_at_zero_is_flagged_despite_eight_holidays(newest):
             0,
             "down",
         ) and 900 < event.expected < 1100
+
+    assert is_usually(check)
+
+
+@pytest.mark.parametrize("end", [330, 362])
+def test_a_fault_in_new_rows_is_odd_for_as_long_as_it_lasts(end):
+    def check(seed):
+        x = weekly(seed, 362)
+        x.iloc[300:end] *= 0.5
+        found = undula.find_anomalies(x[280:], reference=x[:280])
+        return [(event.start, event.end) for event in found] == [(20, end - 280)]
+
+    assert is_usually(check)
+
+
+@pytest.mark.parametrize("offset", [pd.offsets.MonthEnd(), pd.offsets.BMonthBegin()], ids=str)
+def test_a_peak_that_comes_every_month_is_usual_on_its_day_alone(offset):
+    def check(seed):
+        x = weekly(seed, 362)
+        x[x.index.map(offset.is_on_offset).to_numpy(bool)] *= 2
+        x.iloc[135] *= 2
+        return [event.start for event in undula.find_anomalies(x)] == [135]
+
+    assert is_usually(check)
+
+
+@pytest.mark.parametrize(("n_open", "share"), [(6, 0), (5, 0), (6, 0.5)])
+def test_a_shop_that_starts_to_close_at_weekends_has_changed(n_open, share):
+    def check(seed):
+        days = np.arange(364)
+        sales = np.random.default_rng(seed).normal(1000, 40, 364)
+        sales[(days % 7 >= n_open) & (days >= 182)] *= share
+        found = undula.find_changes(pd.Series(sales, pd.date_range("2023-01-02", periods=364)))
+        return [
+            abs(one.index - 188) < 8 and one.before < 80 < one.after < 500 for one in found
+        ] == [True]
 
     assert is_usually(check)
 

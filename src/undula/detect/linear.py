@@ -13,6 +13,7 @@ from scipy.linalg import solve_banded
 from scipy.ndimage import uniform_filter1d
 
 from undula.base.arrays import Floats
+from undula.detect.quantiles import quantile
 from undula.detect.windows import LAGS, SECTIONS, SHORT
 
 # A constant and a multiple of log n. In Gaussian noise of any colour, chance seldom gains so much.
@@ -26,7 +27,7 @@ def chance_gain(n_places: float) -> float:
 
 
 class LinearNoise(NamedTuple):
-    """An autoregression: its terms at each position, shocks at unit variance, and weights.
+    """An autoregression: its terms at each position, shocks in units of `scale`, and weights.
 
     The terms are a constant and the earlier values, oldest first. Terms and shocks are 0 at the
     first few positions, which cannot be forecast.
@@ -35,6 +36,7 @@ class LinearNoise(NamedTuple):
     terms: Floats
     shocks: Floats
     weights: Floats
+    scale: float
 
     @property
     def is_gaussian(self) -> bool:
@@ -45,7 +47,7 @@ class LinearNoise(NamedTuple):
     def response(self, shocks: Floats) -> Floats:
         """Return what some further shocks would add to the row."""
         bands = np.r_[1, -self.weights[:0:-1]][:, None].repeat(len(shocks), axis=1)
-        return np.asarray(solve_banded((len(bands) - 1, 0), bands, shocks))
+        return np.asarray(solve_banded((len(bands) - 1, 0), bands, self.scale * shocks))
 
     def misfit(self, start: int, end: int) -> float:
         """Return twice the log-likelihood gained if a stretch and the rest are fitted apart."""
@@ -76,14 +78,15 @@ def linear_noise(values: Floats) -> LinearNoise | None:
     columns[lags:, 0], columns[lags:, 1:] = 1, sliding_window_view(values, lags + 1)
     weights = _fitted(columns[:, :-1], columns[:, -1])
     shocks = columns[:, -1] - columns[:, :-1] @ weights
-    shocks /= math.sqrt(shocks @ shocks / count) or 1
+    shocks /= (scale := math.sqrt(shocks @ shocks / count) or 1)
     is_white = _is_white(shocks[lags:] / local_sizes(shocks[lags:]))
-    return LinearNoise(columns[:, :-1], shocks, weights) if is_white else None
+    return LinearNoise(columns[:, :-1], shocks, weights, scale) if is_white else None
 
 
 def local_sizes(shocks: Floats) -> Floats:
-    """Return the mean size of the shocks around each, over a quarter of a long row."""
-    sizes = uniform_filter1d(abs(shocks), max(SHORT, len(shocks) // 4))
+    """Return the mean size of the shocks around each, which a few great ones do not move."""
+    sizes = np.minimum(abs(shocks), quantile(abs(shocks), 0.98))
+    sizes = uniform_filter1d(sizes, max(SHORT, len(shocks) // 4))
     return np.asarray(np.maximum(sizes, 1e-9 * sizes.max()) + 1e-100)
 
 

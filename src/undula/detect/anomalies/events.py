@@ -77,5 +77,11 @@ def _run_scores(findings: Findings, gate: float) -> Floats32:
     for rows, start, end, score in sorted(broken, key=lambda span: -span[-1]):
         # One odd row breaks all its relations, so do not name the other rows in them for that.
         if run_scores[rows, start:end].any(axis=0).mean() < 0.5:
-            run_scores[rows, start:end] = np.maximum(run_scores[rows, start:end], score)
+            for row in rows:
+                own = [
+                    one.scores[start:end].max() for at, one in findings.relations if at[0] == row
+                ]
+                # Nor is a row to blame if it keeps far closer to those that it follows.
+                if (share := min(max(own, default=score), score)) > score - 0.6:
+                    run_scores[row, start:end] = np.maximum(run_scores[row, start:end], share)
     return run_scores

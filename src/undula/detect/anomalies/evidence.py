@@ -25,8 +25,10 @@ class Evidence(NamedTuple):
         How odd each sample's surroundings are. It stays high for a way around a spike.
     samples : ndarray
         The score of each sample itself: as a spike, a stuck run or an excursion.
-    stretches, by_width : ndarray, list of WidthScores
-        The scores of windows once the spikes are removed: pooled, and at each width.
+    stretches : ndarray
+        The pooled scores of windows, once the spikes are removed.
+    searches : list of lists of WidthScores
+        Those scores at each width: against the row itself, and against any reference.
     fits : bool
         False if there is a reference, and hardly any of the row resembles it.
     """
@@ -36,7 +38,7 @@ class Evidence(NamedTuple):
     scores: Floats32
     samples: Floats32
     stretches: Floats32
-    by_width: list[WidthScores]
+    searches: list[list[WidthScores]]
     fits: bool = True
 
     def spans(self, gate: float) -> Iterator[tuple[int, int, float]]:
@@ -58,26 +60,28 @@ class Evidence(NamedTuple):
 
         A window is odd if any of its samples is, so a cause is a cell whose windows are all odd.
         """
-        seen = [
-            at_width.least[start // at_width.cell : -(-end // at_width.cell)]
-            for at_width in self.by_width
+        searches = [
+            [(one.cell, one.least[start // one.cell : -(-end // one.cell)]) for one in by_width]
+            for by_width in self.searches
         ]
-        best = max(cells.max() for cells in seen)
-        cell, cells = next(
-            (at_width.cell, cells)
-            for at_width, cells in zip(self.by_width, seen, strict=True)
-            if cells.max() >= min(best / 2, 2 * gate)
-        )
-        runs = runs_of(cells >= min(cells.max() / 2, gate), OVERLAP * OVERLAP)
-        return list(np.clip((runs + start // cell) * cell, start, end))
+        strong = min(max(cells.max() for seen in searches for _, cells in seen) / 2, 2 * gate)
+        causes: list[Integers] = []
+        for seen in searches:
+            for cell, cells in [one for one in seen if one[1].max() >= strong][:1]:
+                runs = runs_of(cells >= min(cells.max() / 2, gate), OVERLAP * OVERLAP)
+                causes += list(np.clip((runs + start // cell) * cell, start, end))
+        return causes
 
 
 def _join_pieces(odd: Booleans, stretches: Floats32, gate: float) -> None:
-    """Mark the samples between the pieces of a lasting fault that scores near the gate."""
+    """Mark the samples between the pieces of one fault, where the scores stay near the gate."""
     for start, end in runs_of(stretches > gate / 2):
         is_high = stretches[start:end] > REGION * gate
-        if is_high.mean() > 0.5 and len(runs := start + runs_of(odd[start:end] & is_high)) > 2:
-            odd[runs[0, 0] : runs[-1, 1]] = True
+        pieces = odd[start:end] & is_high
+        is_lasting = is_high.mean() > 0.5 and len(runs_of(pieces)) > 2
+        # Otherwise only pieces within a window are joined, as is a stretch to its sharp edge.
+        for first, last in start + runs_of(pieces, end - start if is_lasting else BLOCKS):
+            odd[first:last] = True
 
 
 def _runs_across_gaps(odd: Booleans, missing: Booleans) -> Integers:

@@ -53,12 +53,12 @@ def _of_spread(known: Floats, row: ScaledRow) -> Floats:
     sizes = abs(known - _block_means(known, edges).repeat(np.diff(edges)))
     sizes += RESOLUTION + row.least_step / 2
     spreads = np.log(_block_means(sizes, edges))
-    shift = _greatest_shift(spreads, shortest=3)
+    shift = _greatest_shift(spreads, shortest=1)
     ratio = abs(shift.contrast) / (4 * shift.wander + 0.1)
     # Likewise, the other blocks' spreads must be nearly as even as those of white noise.
     is_shift = ratio > 1 and shift.wander < 2 / np.sqrt(edges[1])
-    # A brief fault can lift a mean of three blocks by itself, and other detectors place it better.
-    is_shift &= np.sum(np.sign(shift.contrast) * (spreads - shift.halfway) > 0) >= 3
+    # Other detectors see a brief loud stretch too, and place it better.
+    is_shift &= shift.contrast < 0 or np.sum(spreads > shift.halfway) >= 3
     # Blocks hold more of a cycle's beats at some times than at others.
     is_shift = is_shift and cycle_of(row.soft_clipped, row.missing).share < 0.5
     beyond = np.sign(shift.contrast) * (sizes - np.exp(shift.halfway))
@@ -76,10 +76,13 @@ def _greatest_shift(means: Floats, shortest: int) -> _Shift:
     first, last = first[2 * (last - first) < count], last[2 * (last - first) < count]
     sums, sizes = np.cumsum(np.r_[0, means - means.mean()]), last - first
     contrasts = (sums[last] - sums[first]) * count / (sizes * (count - sizes))
-    explained = contrasts**2 * sizes * (count - sizes) / count**2
-    best = explained.argmax()
-    halfway = means[first[best] : last[best]].mean() - contrasts[best] / 2
-    return _Shift(contrasts[best], halfway, np.sqrt(max(0, means.var() - explained[best])))
+    best = (contrasts**2 * sizes * (count - sizes)).argmax()
+    start, end = first[best], last[best]
+    halfway = means[start:end].mean() - contrasts[best] / 2
+    # A block at either edge may lie partly at each level, which is no wandering.
+    parts = means[start + 1 : end - 1], np.r_[means[: start - 1], means[end + 1 :]]
+    squares = sum(len(part) * part.var() for part in parts if len(part))
+    return _Shift(contrasts[best], halfway, np.sqrt(squares / sum(map(len, parts))))
 
 
 def _placed(beyond: Floats, edges: Integers, ratio: float) -> Floats:

@@ -39,7 +39,7 @@ class ScaledRow(NamedTuple):
         The values, with those far outside the usual range compressed by arsinh, so that a glitch
         does not dwarf all else.
     mean_step, least_step : float
-        The mean step of the soft-clipped values, and the smallest that is not zero.
+        The mean step of the soft-clipped values, and the smallest that was recorded.
     scale : float
         What the values were divided by.
     """
@@ -52,8 +52,17 @@ class ScaledRow(NamedTuple):
     scale: float
 
 
-def unit_rows(usual: Trace, *others: Trace) -> list[ScaledRow]:
-    """Scale some traces by the centre and spread of the first."""
+def least_step_of(trace: Trace) -> float:
+    """Return the smallest step of a row as it was recorded, or 0 if it seldom moves."""
+    steps = np.abs(np.diff(trace.known()))
+    return float(steps[steps > 0].min()) if np.count_nonzero(steps) >= LEAST_MOVES else 0.0
+
+
+def unit_rows(usual: Trace, *others: Trace, least_step: float | None = None) -> list[ScaledRow]:
+    """Scale some traces by the centre and spread of the first.
+
+    One that has been mended no longer shows its `least_step`, so that can be given.
+    """
     known = usual.known()
     low, middle, high = quantiles(known, RARE, 0.5, 1 - RARE)
 
@@ -70,15 +79,14 @@ def unit_rows(usual: Trace, *others: Trace) -> list[ScaledRow]:
 
     known = soft_clip(known)
     steps = np.abs(np.diff(known))
-    moves = steps[steps > 0]
-    least_step = float(moves.min()) if len(moves) >= LEAST_MOVES else 0.0
+    least_step = least_step_of(usual) if least_step is None else least_step
     # A row of rare counts is nearly constant, so each count would stand out. Dither it: add noise
     # until its deviation is half of its smallest step.
     bottom, top = quantiles(known[:: 1 + len(known) // MOST_SAMPLED], 0.1, 0.9)
     bulk = known.clip(bottom, top)
     dither = math.sqrt(max(0.0, least_step**2 / 4 - bulk.var()))
-    scale = math.hypot(known.std(), dither) if len(moves) else RESOLUTION
-    mean_step = (float(steps.mean()) + dither) / scale if len(moves) else 1.0
+    scale = math.hypot(known.std(), dither) if steps.any() else RESOLUTION
+    mean_step = (float(steps.mean()) + dither) / scale if steps.any() else 1.0
     rng, rows = np.random.default_rng(0), []
     for values, missing in (usual, *others):
         centre = rng.normal(middle, dither, len(values)) if dither else middle

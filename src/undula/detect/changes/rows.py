@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import uniform_filter1d
 
-from undula.base.arrays import Array, Booleans, Floats, Integers
+from undula.base.arrays import Booleans, Floats, Integers
+from undula.detect.drift import pieces_of, steady_slope
 from undula.detect.preparation import Prepared
 from undula.detect.preparation.scale import usual_range
 from undula.detect.windows import SECTIONS
@@ -77,7 +77,7 @@ def unsteadiness(rows: Rows) -> Floats:
     """
     scores = []
     for values in rows.values:
-        pieces = _pieces(values, min(2 * SECTIONS, rows.length // 2))
+        pieces = pieces_of(values, min(2 * SECTIONS, rows.length // 2))
         summaries = np.array([pieces.mean(1), pieces.std(1), np.abs(np.diff(pieces)).mean(1)])
         usual = np.abs(np.diff(summaries)).mean(axis=1)
         scores.append(np.max(summaries.std(axis=1) / (usual + 1e-9)))
@@ -95,28 +95,7 @@ def without_drift(rows: Rows, period: int) -> Rows:
     """Take out the slope of each row that climbs or falls at one rate in most of its pieces."""
     values = rows.values.copy()
     for row, missing in zip(values, rows.missing, strict=True):
-        if slope := _steady_slope(row, missing, rows.elapsed, period):
+        if slope := steady_slope(row, missing, rows.elapsed, period):
             row -= slope * (rows.elapsed - rows.elapsed.mean())
             row /= row.std() or 1.0
     return rows._replace(values=values)
-
-
-def _steady_slope(values: Floats, missing: Booleans, elapsed: Floats, period: int) -> float:
-    """Return the slope that most pieces of a row share, or 0 if they do not."""
-    if len(values) < 2 * SECTIONS:
-        return 0.0
-    seen = ~_pieces(missing, SECTIONS).all(axis=1)
-    if seen.sum() <= SECTIONS / 2:
-        return 0.0
-    smooth = uniform_filter1d(values, period or 1)
-    means, times = (_pieces(one, SECTIONS).mean(axis=1)[seen] for one in (smooth, elapsed))
-    slopes = (means[2:] - means[:-2]) / (times[2:] - times[:-2])
-    rough = float(np.median(slopes))
-    scatter = np.quantile(np.abs(slopes - rough), 0.75)
-    # Least squares is far more precise, unless a step has pulled it away from the median.
-    fine = float(np.polyfit(times - times[0], means, 1)[0])
-    return (fine if abs(fine - rough) < scatter else rough) * bool(scatter < abs(rough))
-
-
-def _pieces(values: Array, count: int) -> Array:
-    return values[: len(values) // count * count].reshape(count, -1)

@@ -75,7 +75,10 @@ class ChangeSearch:
         values = np.where(prepared.missing, np.nan, prepared.values)
         positions, described = _sharp_and_described(prepared, values, positions)
         if prepared is not seasonal:
-            described = list(map(_with_seasonal_spread, described, describe(seasonal, positions)))
+            described = [
+                _with_seasonal_spread(*pair, seasonal.natural)
+                for pair in zip(described, describe(seasonal, positions), strict=True)
+            ]
         edges = [0, *positions.tolist(), prepared.length]
         rows, changes = prepared.axis.rows(positions), []
         for at, (row, number, description) in enumerate(
@@ -142,11 +145,16 @@ def _sharp_and_described(
     return np.array(edges[1:-1]), describe(prepared, np.array(edges[1:-1]))
 
 
-def _with_seasonal_spread(adjusted: Description, seasonal: Description) -> Description:
+def _with_seasonal_spread(
+    adjusted: Description, seasonal: Description, natural: Floats
+) -> Description:
     """Describe a change of the season itself by the spread of the series, season and all.
 
     Adjusted for a season that has shrunk, a series would seem to have grown more varied.
     """
+    widest = np.nanmax(row := natural[adjusted.rows[0]]) / 2 - np.nanmin(row) / 2
+    if adjusted.measure == "spread" and max(adjusted.before, adjusted.after) > widest:
+        return seasonal
     if adjusted.measure in ("level", "slope") or seasonal.measure != "spread":
         return adjusted
     own = abs(adjusted.after - adjusted.before) if adjusted.measure == "spread" else 0

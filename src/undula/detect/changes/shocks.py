@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from undula.base.arrays import Floats
-from undula.detect.linear import linear_noise, local_sizes
+from undula.detect.linear import LinearNoise, linear_noise, local_sizes
 from undula.detect.quantiles import median, quantiles
 from undula.detect.windows import LAGS, RESOLUTION, SHORT
 
@@ -33,19 +33,32 @@ def with_normal_shocks(values: Floats) -> tuple[Floats, bool]:
     ranked = len(values) >= SHORT and linear_noise(normal_scores(values))
     if noise.weights[1:].sum() < 0.5 or (ranked and ranked.is_gaussian):
         return values, False
-    lags = len(noise.weights) - 1
-    shocks = (values - noise.terms @ noise.weights)[lags:]
-    shocks -= median(shocks)
-    shocks /= (sizes := local_sizes(shocks))
-    is_usual = abs(shocks) <= _end_of_tail(abs(shocks))
+    sizes = abs(_evened(noise)[0])
+    is_step = np.pad(sizes > _end_of_tail(sizes), (len(values) - len(sizes), 0))
+    if is_step.any():  # Steps would bend the fit.
+        noise = linear_noise(values - np.cumsum(np.diff(values, prepend=values[0]) * is_step))
+    if not noise or (excess := _excess(noise)) is None:
+        return values, False
+    return values - noise.response(excess), not is_step.any()
+
+
+def _evened(noise: LinearNoise) -> tuple[Floats, Floats]:
+    """Return the shocks about their median, in units of their local sizes, and those sizes."""
+    shocks = noise.shocks[len(noise.weights) - 1 :]
+    shocks = shocks - median(shocks)
+    return shocks / (sizes := local_sizes(shocks)), sizes
+
+
+def _excess(noise: LinearNoise) -> Floats | None:
+    """Return by how much each shock exceeds its normal score, if they are those of a heavy tail."""
+    shocks, sizes = _evened(noise)
     scores = normal_scores(shocks)
     # Stairs look like a walk with great jumps, but their small moves are soon undone.
     is_undone = scores[1:] @ scores[:-1] < -2 * math.sqrt(len(scores))
-    if is_undone or not _is_heavy(usual := abs(shocks[is_usual])):
-        return values, False
-    excess = is_usual * sizes * (shocks - scores * usual.mean() / abs(scores).mean())
-    added = noise.response(np.r_[np.zeros(lags), excess - excess.mean()])
-    return values - added, bool(is_usual.all())
+    if is_undone or not _is_heavy(abs(shocks)):
+        return None
+    excess = sizes * (shocks - scores / abs(scores).mean())
+    return np.pad(excess - excess.mean(), (len(noise.shocks) - len(excess), 0))
 
 
 def _is_heavy(sizes: Floats) -> bool:

@@ -1,6 +1,7 @@
 """Recognise running totals, such as a meter's reading, and turn them into rates."""
 
 import numpy as np
+from scipy.ndimage import median_filter
 
 from undula.base.arrays import Booleans, Floats
 from undula.detect.preparation.scale import usual_range
@@ -27,9 +28,14 @@ def is_counter(known: Floats, elapsed: Floats) -> bool:
     resets = is_reset(known[:-1], known[1:])
     if (n_falls - resets.sum()) * _RISES_PER_GLITCH > n_rises:
         return False
+    # A glitch is undone. A level that is cut back for good, as a disk's is, is no total.
+    lasting = median_filter(known, 5, mode="nearest")
+    is_cut = -np.diff(lasting) > np.ptp(lasting) / _RISES_PER_RESET
+    if (is_cut & ~is_reset(lasting[:-1], lasting[1:])).any() and not resets.any():
+        return False
     gains = (steps / np.diff(elapsed))[~resets]
     low, high = usual_range(gains)
-    if high - low <= 1e-9 * high:
+    if high - low <= 1e-3 * high:
         return bool(high == 0)  # Equal gains make a ramp, but rare ones a count of events.
     gains = (np.clip(gains, low, high) - low) / (high - low)
     gains -= gains.mean()
@@ -58,5 +64,16 @@ def rates(values: Floats, elapsed: Floats) -> Floats:
     before, after = values[seen[:-1]], values[seen[1:]]
     result = np.full(len(values), np.nan)
     gains = (after - before) / np.diff(elapsed[seen])
-    result[seen[1:]] = np.where(is_reset(before, after), np.nan, gains)
+    result[seen[1:]] = np.where(_unknown_gains(before, after), np.nan, gains)
     return result
+
+
+def _unknown_gains(before: Floats, after: Floats) -> Booleans:
+    """Mark the resets. Where readings only drop out, the fall is the fault, so mark the return."""
+    resets = is_reset(before, after)
+    if resets.any():
+        latest = np.maximum.accumulate(np.arange(len(resets)) * resets)
+        lost, most = before[latest] * resets[latest], usual_range(abs(after - before))[1]
+        returns = is_reset(lost, before) & (after >= lost) & (lost > _RISES_PER_RESET * most)
+        resets[latest[returns]], resets[returns] = False, True
+    return resets

@@ -93,7 +93,7 @@ def _power(values: Floats, levels: Floats) -> float:
     """Choose the power of the levels that scales the noise best, as Box and Cox (1964) do."""
     bends, levels = np.diff(values, 2), levels[1:-1]  # Unlike steps, these ignore a slope.
     # The bends of noise turn at random or alternate. Those of a smooth curve keep their sign.
-    if np.median(abs(bends)) < 1e-9 or np.mean(bends[1:] * bends[:-1] > 0) > 0.6:
+    if np.median(abs(bends)) < 1e-6 or np.mean(bends[1:] * bends[:-1] > 0) > 0.6:
         return 0.0
     bends = np.minimum(abs(bends), BLOCKS * usual_range(abs(bends))[1])  # So no glitch decides.
     levels = levels / np.exp(np.log(levels).mean())

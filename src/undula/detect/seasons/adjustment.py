@@ -39,6 +39,7 @@ class _Decomposition(NamedTuple):
     level: Floats
     profile: Floats
     residuals: Floats
+    is_early: Booleans
 
     @property
     def misfit(self) -> float:
@@ -132,15 +133,14 @@ def _fit(units: Units, values: Floats, days: Integers, slots: Integers) -> _Deco
     for _ in range(3):
         level = _level(values - profile, days)
         residuals = values - level - profile
-        calmer = robust_spread(residuals[is_early]) / (robust_spread(residuals) or 1)
-        is_near = abs(residuals) <= _NEAR * _spreads(residuals, profile) * min(calmer or 1, 1)
+        is_near = abs(residuals) <= _NEAR * _spreads(residuals, profile, is_early)
         counts = np.maximum(np.bincount(slots, is_near), 1)
         profile = profile + (np.bincount(slots, np.where(is_near, residuals, 0)) / counts)[slots]
     # Bessel's correction, since each slot's mean was fitted to these residuals.
     residuals = (values - level - profile) * np.sqrt(counts / np.maximum(counts - 1, 1))[slots]
     # The adjusted series keeps the average of the real one.
     centre = np.log(np.nanmean(np.exp(profile))) if units.shift else np.nanmean(profile)
-    return _Decomposition(units, level + centre, profile - centre, residuals)
+    return _Decomposition(units, level + centre, profile - centre, residuals, is_early)
 
 
 def _weekday_offsets(values: Floats, calendar: Calendar) -> Floats | None:
@@ -175,18 +175,24 @@ def _level(values: Floats, days: Integers, reach: int = DAYS_KEPT) -> Floats:
     return np.asarray(np.interp(days, known, running))
 
 
-def _spreads(residuals: Floats, profile: Floats) -> Floats:
-    """Return each row's usual size of residual, among rows with a like profile."""
+def _spreads(residuals: Floats, profile: Floats, is_early: Booleans) -> Floats:
+    """Return each row's usual size of residual, among rows with a like profile.
+
+    If the early rows were far calmer, theirs counts: the others may hold a change of that profile.
+    """
     bands = bands_of(np.nan_to_num(profile), ~np.isnan(residuals))
-    return np.array([robust_spread(residuals[bands == band]) for band in range(bands.max() + 1)])[
-        bands
-    ]
+    whole, early = (
+        np.array([robust_spread(residuals[rows & (bands == at)]) for at in range(bands.max() + 1)])
+        for rows in (np.True_, is_early)
+    )
+    return np.asarray(np.where((early > 0) & (2 * early < whole), early, whole)[bands])
 
 
 def _evened(fit: _Decomposition, residuals: Floats) -> Floats:
     """Add level and residuals, rescaled so that weekends and nights are as noisy as other rows."""
-    spreads, usual = _spreads(residuals, fit.profile), robust_spread(residuals)
-    ratios = np.divide(usual, spreads, out=np.ones(len(spreads)), where=spreads * usual > 0)
+    spreads = _spreads(residuals, fit.profile, fit.is_early)
     # A residual far beyond the noise is a step or a glitch, and keeps its size.
     noise = np.clip(residuals, -_NEAR * spreads, _NEAR * spreads)
+    usual = robust_spread(noise)
+    ratios = np.divide(usual, spreads, out=np.ones(len(spreads)), where=spreads * usual > 0)
     return np.asarray(fit.level + residuals + noise * (ratios - 1))

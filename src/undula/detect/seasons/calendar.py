@@ -71,6 +71,17 @@ class Calendar:
         return Calendar(self.days[firsts], (cycle,), self.is_holiday[firsts])
 
     @cached_property
+    def days_of_the_month(self) -> Integers:
+        """Four counts of each day: from either end of its month, in all days or in working days."""
+        if self.seconds is None or self.step > 2 * DAY:
+            return np.empty((0, 0), np.int64)
+        dates = (self.seconds[np.diff(self.days, prepend=-1) > 0] // DAY).astype("M8[D]")
+        first, after = ((dates.astype("M8[M]") + more).astype("M8[D]") for more in (0, 1))
+        working = np.busday_count(first, dates + 1), np.busday_count(dates, after)
+        plain = np.array([dates - first, after - dates]).astype(np.int64)
+        return np.vstack([plain, np.is_busday(dates) * working])
+
+    @cached_property
     def other_years(self) -> Integers:
         """The row that matches each row in other years, or -1.
 

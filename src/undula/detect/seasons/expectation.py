@@ -10,13 +10,15 @@ from undula.base.arrays import Booleans, Floats, Integers
 from undula.detect.quantiles import order_statistic
 from undula.detect.seasons.calendar import LEAST_CYCLES, Calendar, Season
 from undula.detect.seasons.forecast import CYCLES_KEPT, DAYS_KEPT, forecast
-from undula.detect.seasons.units import Units
+from undula.detect.seasons.recurrence import recurring
+from undula.detect.seasons.units import Units, medians_by, robust_spread
 
 # A cycle is chosen if it leaves at most this share of the error that a simpler one does.
 _BETTER = 0.9
 # Noise changes over the years, so new rows are measured against only this many days.
 _DAYS_LEARNED = 365
 _ROWS_FOR_A_SHUTDOWN = 100
+_FAR = 5.0  # In spreads of a day's error.
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,10 +101,13 @@ def expectation_of(series: Floats, calendar: Calendar, first_judged: int = 0) ->
             (values - other.expected)[past], (values - best.expected)[past]
         ):
             cycle, best = season, other
+    if first_judged and calendar.days[-1] > calendar.days[first_judged]:
+        limits = _limits(values - best.expected, calendar, first_judged)
+        best = _forecast(values, calendar, cycle, units, first_judged, limits)
     # A median of n values has about π/2n of their variance.
     variances = (1 + np.pi / 2 / np.maximum(best.counts, 1)) / (1 + np.pi / 2 / CYCLES_KEPT)
     expected = np.maximum(best.expected, np.log(units.shift)) if units.shift else best.expected
-    excused = best.excused + _yearly(values - expected - best.excused, calendar, first_judged)
+    excused = best.excused + recurring(values - expected - best.excused, calendar, first_judged)
     return Expectation(
         calendar,
         series,
@@ -123,9 +128,14 @@ class _Forecast(NamedTuple):
 
 
 def _forecast(
-    values: Floats, calendar: Calendar, cycle: Season, units: Units, first_judged: int
+    values: Floats,
+    calendar: Calendar,
+    cycle: Season,
+    units: Units,
+    first_judged: int,
+    limits: Floats | None = None,
 ) -> _Forecast:
-    expected, counts = forecast(values, calendar.days, cycle.slots, units.floor)
+    expected, counts = forecast(values, calendar.days, cycle.slots, units.floor, limits)
     n_past, excused = first_judged or len(values), np.zeros(len(values))
     early = np.flatnonzero(counts[:n_past] < LEAST_CYCLES)
     # The first rows have no past, so they are forecast backwards, from a little further on.
@@ -141,6 +151,15 @@ def _forecast(
         nearer = np.where(abs(low - values[lacking]) < abs(high - values[lacking]), low, high)
         excused[lacking] = np.nan_to_num(nearer - expected[lacking])
     return _Forecast(expected, counts, excused)
+
+
+def _limits(errors: Floats, calendar: Calendar, first_judged: int) -> Floats:
+    """Return how far off a new day may be and still be learned from, so that a fault stays odd."""
+    past = slice(first_judged)
+    usual = robust_spread(medians_by(errors[past], calendar.days[past]))
+    limits = _FAR * (usual or np.inf) + abs(recurring(errors, calendar, first_judged))
+    limits[past] = np.inf
+    return np.asarray(limits)
 
 
 def _middle_others(values: Floats, slots: Integers, rows: Integers) -> tuple[Floats, Floats]:
@@ -174,15 +193,3 @@ def _own_cycle(past: Floats, n_rows: int) -> tuple[Season, ...]:
     period = int((likeness - np.minimum.accumulate(likeness)).argmax())
     name = f"place in a cycle of {period:,} rows"
     return (Season(name, np.arange(n_rows) % period),) if period > 1 else ()
-
-
-def _yearly(errors: Floats, calendar: Calendar, first_judged: int) -> Floats:
-    """Return as much of each error as came at that time in two other years, as at Christmas."""
-    rows, excused = calendar.other_years, np.zeros(len(errors))
-    rows = rows[:, : rows.shape[1] // 2, first_judged:] if first_judged else rows
-    if rows.size:
-        known = np.append(np.nan_to_num(errors), 0)
-        own = known[first_judged:-1]
-        twice = np.sort(known[rows] * np.sign(own), axis=1)[:, -2].max(axis=0)
-        excused[first_judged:] = np.sign(own) * np.clip(twice, 0, abs(own))
-    return excused

@@ -19,11 +19,16 @@ _ROWS_FOR_A_LEVEL = 64  # So many rows, spread over a day, show its level well e
 
 
 def forecast(
-    values: Floats, days: Integers, slots: Integers, floor: float = -math.inf
+    values: Floats,
+    days: Integers,
+    slots: Integers,
+    floor: float = -math.inf,
+    limits: Floats | None = None,
 ) -> tuple[Floats, Integers]:
     """Return each row's forecast, and how many earlier rows of its slot that rests on.
 
     NaN is a gap. Long runs of days with every value at or below `floor` are not learned from.
+    Nor is a day whose level is off by more than the `limits` of its first row.
 
     Examples
     --------
@@ -35,7 +40,8 @@ def forecast(
     expected, counts = np.full(len(values), np.nan), np.zeros(len(values), np.int64)
     rings, seen = np.empty((int(slots.max()) + 1, CYCLES_KEPT)), np.zeros(slots.max() + 1, np.int64)
     scratch = np.empty((3, _ROWS_FOR_A_LEVEL))
-    _forecast(values, bounds, slots, floor, rings, seen, scratch, expected, counts)
+    limits = np.full(len(values), np.inf) if limits is None else limits
+    _forecast(values, bounds, slots, floor, limits, rings, seen, scratch, expected, counts)
     return expected, counts
 
 
@@ -45,6 +51,7 @@ def _forecast(
     bounds: Integers,
     slots: Integers,
     floor: float,
+    limits: Floats,
     rings: Floats,
     seen: Integers,
     scratch: Floats,
@@ -69,14 +76,15 @@ def _forecast(
                 highest = value
         if highest > -math.inf:  # A day of gaps does not end a shutdown.
             n_shut = n_shut + 1 if highest <= floor else 0
-        if n_shut > _LONGEST_WEEKEND:
+        offset = _median(offsets, n_offsets, ordered) if n_offsets else level
+        if n_shut > _LONGEST_WEEKEND or abs(offset - level) > limits[bounds[day]]:
             continue
         for row in range(bounds[day], bounds[day + 1]):
             if values[row] == values[row]:
                 rings[slots[row], seen[slots[row]] % CYCLES_KEPT] = values[row] - level
                 seen[slots[row]] += 1
         if n_offsets:
-            levels[n_levels % DAYS_KEPT] = _median(offsets, n_offsets, ordered)
+            levels[n_levels % DAYS_KEPT] = offset
             n_levels += 1
             if n_levels >= DAYS_KEPT // 2:
                 level = _median(levels, min(n_levels, DAYS_KEPT), ordered)
