@@ -115,6 +115,18 @@ def test_a_shop_that_starts_to_close_at_weekends_has_changed(n_open, share):
     assert is_usually(check)
 
 
+def test_a_shop_that_opens_late_changes_once():
+    def check(seed):
+        days = np.arange(400)
+        sales = np.random.default_rng(seed).poisson(
+            np.where(days % 7 < 5, 200, 100) * (days >= 100)
+        )
+        x = pd.Series(sales, pd.date_range("2023-01-02", periods=400))
+        return undula.find_changes(x).indices.tolist() == [100]
+
+    assert is_usually(check)
+
+
 @pytest.mark.parametrize("maker, rows", [(weekly, slice(205, 206)), (within_days, slice(552, 576))])
 def test_a_weekday_at_the_weekend_s_level_is_flagged(maker, rows):
     def check(seed):

@@ -78,10 +78,15 @@ def _run_scores(findings: Findings, gate: float) -> Floats32:
         # One odd row breaks all its relations, so do not name the other rows in them for that.
         if run_scores[rows, start:end].any(axis=0).mean() < 0.5:
             for row in rows:
-                own = [
-                    one.scores[start:end].max() for at, one in findings.relations if at[0] == row
-                ]
-                # Nor is a row to blame if it keeps far closer to those that it follows.
-                if (share := min(max(own, default=score), score)) > score - 0.6:
-                    run_scores[row, start:end] = np.maximum(run_scores[row, start:end], share)
+                # Nor is a row to blame if its own relation is far less broken.
+                own = _highest_as_target(findings, row, slice(start, end)) or score
+                if own > score - 0.6:
+                    marked = run_scores[row, start:end]
+                    np.maximum(marked, min(own, score), out=marked)
     return run_scores
+
+
+def _highest_as_target(findings: Findings, row: int, span: slice) -> float:
+    """Return a row's highest score in the relations that are fitted to it, or 0 if it has none."""
+    peaks = (one.scores[span].max() for rows, one in findings.relations if rows[0] == row)
+    return float(max(peaks, default=0))

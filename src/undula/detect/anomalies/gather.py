@@ -6,6 +6,7 @@ divided by that, so all detectors share one scale on which 1 is the gate.
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,31 +31,61 @@ _GATE = 0.78  # The pooled score of windows that 2,000 clean samples seldom reac
 _REFERENCE_GATE_FACTOR = 3.0
 
 
+class _Scores(NamedTuple):
+    """The scores of samples, of windows with and without the spikes, and those at each width."""
+
+    samples: Floats
+    around: Floats32
+    stretches: Floats32
+    searches: list[list[WidthScores]]
+
+    @staticmethod
+    def none(length: int) -> "_Scores":
+        around, stretches = np.zeros((2, length), np.float32)
+        return _Scores(np.zeros(length), around, stretches, [])
+
+
 def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | None) -> Evidence:
     """Score one of `n_rows` rows against itself, and against any reference."""
     positions = reading_positions(series.missing)
-    recorded = series.at(positions)
-    drift = _drift(recorded)
-    series = despiked = recorded._replace(values=recorded.values - drift)
-    length, known = len(positions), ~series.missing
+    series = despiked = series.at(positions)
+    known, found, fits = ~series.missing, _Scores.none(len(positions)), True
     gate = _GATE * _gate_factor(n_rows * int(known.sum()))
-    samples, around, by_width = np.zeros(length), np.zeros(length, np.float32), []
     if known.sum() >= LAGS and np.ptp(series.values):
-        samples, least_step = stuck_scores(recorded), least_step_of(recorded)
-        if (known & (samples <= 1)).sum() >= LAGS:  # Leave stuck runs out of the baseline.
-            despiked = series._replace(missing=series.missing | (samples > 1))
+        found, despiked = _against_itself(series, gate, n_jobs)
+    if reference:
+        usual, smooth = unit_rows(reference.at(reading_positions(reference.missing)), despiked)
+        if against := window_scores(smooth, usual, _REFERENCE_GATE_FACTOR * gate, n_jobs):
+            found, fits = _with_reference(found, against, known)
+    samples, around, stretches, searches = found
+    around = np.maximum(around, stretches)
+    # Add a spike to the score of its surroundings, so that it is their peak.
+    scores = np.where(samples > 1, around + samples, np.maximum(around, samples))
+    # Stretches keep their scores in gaps, or each missing sample would cut an event in two.
+    curves = [curve.astype(np.float32) for curve in (scores * known, samples * known, stretches)]
+    return Evidence(positions, series.missing, curves[0], curves[1], curves[2], searches, fits)
+
+
+def _against_itself(recorded: Trace, gate: float, n_jobs: int | None) -> tuple[_Scores, Trace]:
+    """Return the scores of a row that varies, and the row without its lone spikes."""
+    drift, least_step = _drift(recorded), least_step_of(recorded)
+    series = despiked = recorded._replace(values=recorded.values - drift)
+    length, known = len(drift), ~series.missing
+    samples, around = stuck_scores(recorded), np.zeros(length, np.float32)
+    if (known & (samples <= 1)).sum() >= LAGS:  # Leave stuck runs out of the baseline.
+        despiked = series._replace(missing=series.missing | (samples > 1))
+    (row,) = unit_rows(despiked, least_step=least_step)
+    spikes = spike_scores(row)
+    spiky, is_lone = with_bursts(spikes.scores)
+    if is_lone.any():
+        around = pooled(window_scores(row, None, 1.5 * gate, n_jobs, is_coarse=True), length)
+        # Windows are scored without the spikes too, to see what else is odd.
+        values = np.where(known, series.values - is_lone * spikes.errors * row.scale, np.nan)
+        despiked = despiked._replace(values=interpolated(values))
         (row,) = unit_rows(despiked, least_step=least_step)
-        spikes = spike_scores(row)
-        spiky, is_lone = with_bursts(spikes.scores)
-        if is_lone.any():
-            around = pooled(window_scores(row, None, 1.5 * gate, n_jobs, is_coarse=True), length)
-            # Windows are scored without the spikes too, to see what else is odd.
-            values = np.where(known, series.values - is_lone * spikes.errors * row.scale, np.nan)
-            despiked = despiked._replace(values=interpolated(values))
-            (row,) = unit_rows(despiked, least_step=least_step)
-        samples = np.max([samples, spiky, excursion_scores(row)], axis=0)
-        by_width = window_scores(row, None, gate, n_jobs)
-    stretches, against, fits = pooled(by_width, length), [], True
+    samples = np.max([samples, spiky, excursion_scores(row)], axis=0)
+    by_width = window_scores(row, None, gate, n_jobs)
+    stretches = pooled(by_width, length)
     if (stretches > 1).any() and (noise := linear_noise(row.values)) and noise.is_gaussian:
         _discount_chance(stretches, noise)
     if samples.any():
@@ -62,36 +93,28 @@ def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | No
         for curve in (samples, around, stretches):
             curve[is_usual] /= 1 + curve[is_usual]
         samples = np.maximum(samples, unrepeated)
-    if reference:
-        reference = reference.at(reading_positions(reference.missing))
-        usual, smooth = unit_rows(reference, Trace(despiked.values + drift, series.missing))
-        against = window_scores(smooth, usual, _REFERENCE_GATE_FACTOR * gate, n_jobs)
-        if _is_mostly_faulty(against, np.maximum(samples, stretches) > 1):
-            by_width, stretches, around, samples = [], 0 * stretches, 0 * around, 0 * samples
-        else:
-            # A window that spans much of the row would spread one fault over all of it.
-            narrow = pooled(against[: max(1, len(widths_for(length)))], length)
-            fits = quantile(narrow[known], 0.1) < 0.5  # A tenth of it is clearly alike.
-        if fits:
-            # Compressed, so that a state which the reference lacks does not outrank a fault.
-            beside = pooled(against, length)
-            beside = np.minimum(beside**2, beside**0.25)
-            stretches, around = np.hypot(stretches, beside), np.hypot(around, beside)
-    around = np.maximum(around, stretches)
-    # Add a spike to the score of its surroundings, so that it is their peak.
-    scores = np.where(samples > 1, around + samples, np.maximum(around, samples))
-    # Stretches keep their scores in gaps, or each missing sample would cut an event in two.
-    curves = [curve.astype(np.float32) for curve in (scores * known, samples * known, stretches)]
-    searches = [one for one in (by_width, against * fits) if one]
-    return Evidence(positions, series.missing, curves[0], curves[1], curves[2], searches, fits)
+    found = _Scores(samples, around, stretches, [by_width])
+    return found, recorded._replace(values=despiked.values + drift)
 
 
-def _is_mostly_faulty(against: list[WidthScores], is_odd: Booleans) -> bool:
-    """Tell whether a row is like its reference only where it is unlike the rest of itself."""
-    if not against:
-        return False
-    is_alike = against[0].least.repeat(against[0].cell)[: len(is_odd)] < 0.5
-    return bool(2 * np.sum(is_alike & is_odd) > is_alike.sum())
+def _with_reference(
+    own: _Scores, against: list[WidthScores], known: Booleans
+) -> tuple[_Scores, bool]:
+    """Add the scores against a reference to a row's own, if it fits; and tell whether it does."""
+    length, narrowest = len(known), against[0]
+    beside = pooled(against, length)
+    is_alike = narrowest.least.repeat(narrowest.cell)[:length] < 0.5
+    is_odd = np.maximum(own.samples, own.stretches) > 1
+    # A window that spans much of the row would spread one fault over all of it.
+    narrow = pooled(against[: max(1, len(widths_for(length)))], length)
+    if median(beside) > 1 and 2 * np.sum(is_alike & is_odd) > is_alike.sum():
+        own = _Scores.none(length)  # The fault is the rule, so the healthy part stands out.
+    elif quantile(narrow[known], 0.1) >= 0.5:  # Not even a tenth of it is clearly alike.
+        return own, False
+    # Compressed, so that a state which the reference lacks does not outrank a fault.
+    beside = np.minimum(beside**2, beside**0.25)
+    around, stretches = np.hypot([own.around, own.stretches], beside)
+    return _Scores(own.samples, around, stretches, [*own.searches, against]), True
 
 
 def _drift(series: Trace) -> Floats:

@@ -117,7 +117,7 @@ def seasonally_adjusted(series: Floats, calendar: Calendar) -> Adjusted:
     if not names:
         return Adjusted(series, ())
     # What is shut has no season, so a closure keeps its level of about zero.
-    is_shut = (expectation.values <= expectation.units.floor) & ~np.isnan(values)
+    is_shut = (expectation.units.scaled(series) <= expectation.units.floor) & ~np.isnan(values)
     return Adjusted(np.where(is_shut, series, units.natural(values)), tuple(names))
 
 
