@@ -57,6 +57,7 @@ RULES = {
     "excursions": patch.object(gather, "excursion_scores", nothing),
     "excursions of spread": patch.object(excursions, "_of_spread", lambda known, _: 0 * known),
     "linear noise": patch.object(gather, "linear_noise", lambda values: None),
+    "drift": patch.object(gather, "_drift", nothing),
     "joining": patch.object(evidence, "_join_pieces", lambda *_: None),
     "laws of noise": patch.object(proportion, "_power", lambda *_: 0.0),
     "smallest step": patch.object(rows, "LEAST_MOVES", np.inf),

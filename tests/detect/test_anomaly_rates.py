@@ -196,6 +196,27 @@ def test_a_counter_that_drops_out_is_odd_where_it_falls(rng):
 
 
 @nine_in_ten
+def test_a_sensor_that_strays_is_expected_where_the_others_are(rng):
+    x = rng.normal(rng.normal(0, 0.3, 2000).cumsum(), 0.1, (5, 2000))
+    x[2] += 2 * during(900, 1100)
+    return [round(one.actual - one.expected) for one in find_anomalies(x.T)] == [2]
+
+
+@nine_in_ten
+def test_a_dip_in_a_rounded_fall_is_not_taken_for_held_readings(rng):
+    x = np.round(rng.normal(200 - 0.08 * TIME, 0.01)) - 20 * during(600, 640)
+    return is_one_event(x, 600, 640, margin=4)
+
+
+@nine_in_ten
+def test_a_rise_that_the_reference_shares_is_usual_and_a_fall_from_it_is_not(rng):
+    x = rng.normal(TIME / 10 - 50 * (TIME >= 1700))
+    return not spans(x[500:1700], reference=x[:500]) and is_one_event(
+        x[1400:], 300, 600, 8, reference=x[:1400]
+    )
+
+
+@nine_in_ten
 def test_thirty_spikes_are_thirty_samples(rng):
     x, places = rng.normal(size=5000), np.sort(rng.choice(2500, 30, replace=False)) * 2
     x[places] += 20

@@ -204,6 +204,16 @@ CHANGED = {
         0,
         0,
     ),
+    "an offset in one of five sensors of a slow cycle": (
+        lambda rng: rng.normal(
+            3 * np.sin(np.arange(2000) / 50)[:, None]
+            + 2 * np.outer(np.arange(2000) >= 1200, np.eye(5)[2]),
+            0.1,
+        ),
+        1200,
+        0,
+        2,
+    ),
     "a counter": (counter, 700, 5, 0),
     "a counter with resets": (lambda rng: counter(rng) % 20_000, 700, 5, 0),
 }
@@ -219,6 +229,7 @@ UNCHANGED = {
     "slow noise with heavy tails": lambda rng: lfilter([1], [1, -0.9], rng.standard_t(3, 3000)),
     "a walk with heavy tails": lambda rng: rng.standard_t(5, 1500).cumsum(),
     "a walk of Laplace steps": lambda rng: rng.laplace(size=1000).cumsum(),
+    "a rounded rise": lambda rng: rng.normal(np.arange(1000) * 0.003, 0.02).round(1),
     "rare counts": lambda rng: rng.poisson(0.2, 300),
     "log-normal slow noise": lambda rng: np.exp(0.4 * slow(rng, 1000)),
     "a period that is nearly whole": lambda rng: rng.normal(

@@ -55,6 +55,12 @@ def test_the_forecast_equals_its_oracle(seed):
     assert counts.tolist() == slow[1]
 
 
+def test_a_slope_is_followed_as_a_level_is():
+    days, noise = np.arange(80), np.random.default_rng(0).normal(size=80)
+    rising = forecast(noise + 3 * days, days, days % 7, slope=3)[0]
+    np.testing.assert_allclose(rising, forecast(noise, days, days % 7)[0] + 3 * days)
+
+
 def test_group_medians_equal_numpy_s():
     random = np.random.default_rng(0)
     values, groups = random.normal(size=300), random.integers(0, 20, 300)
@@ -125,6 +131,28 @@ def test_a_shop_that_opens_late_changes_once():
         return undula.find_changes(x).indices.tolist() == [100]
 
     assert is_usually(check)
+
+
+def test_forecasts_keep_up_with_a_steep_rise():
+    def check(seed):
+        sales = (1000 + 40 * np.arange(36)) * np.random.default_rng(seed).normal(1, 0.02, 36)
+        x = pd.Series(sales, pd.date_range("2022-01-01", periods=36, freq="MS"))
+        fallen = x * np.r_[np.ones(35), 0.7]
+        return undula.find_anomalies(fallen, last=1) and not undula.find_anomalies(x, last=12)
+
+    assert is_usually(check)
+
+
+def test_one_unit_of_the_last_decimal_place_is_no_anomaly():
+    x = pd.Series(np.r_[np.full(99, 22.9), 23.0], pd.date_range("2024-01-01", periods=100))
+    assert not undula.find_anomalies(x, last=1)
+
+
+def test_the_level_of_a_shop_is_that_of_its_open_hours():
+    hours = pd.date_range("2024-03-04", periods=1680, freq="h")
+    rates = np.repeat([80, 48], [1008, 672]) * ((hours.hour >= 9) & (hours.hour < 18))
+    (change,) = undula.find_changes(pd.Series(np.random.default_rng(0).poisson(rates), hours))
+    assert (change.before, change.after) == pytest.approx((80, 48), rel=0.05)
 
 
 @pytest.mark.parametrize("maker, rows", [(weekly, slice(205, 206)), (within_days, slice(552, 576))])

@@ -8,6 +8,7 @@ from undula.base.data.events import channel_names, event_times
 from undula.detect.anomalies.result import Anomaly
 from undula.detect.anomalies.rows import runs_of
 from undula.detect.anomalies.scores import THRESHOLD, Findings
+from undula.detect.preparation.treatment import Treatment
 
 
 def anomaly_events(
@@ -54,12 +55,15 @@ def _events(findings: Findings, data: Dataset, gate: float, first_row: int) -> l
         if start == end:  # Only absent rows.
             continue
         peak = start + int(findings.scores[start:end].argmax())
+        expected, actual = _by_relation(findings, rows[0], slice(first, last), gate)
         events.append(
             Anomaly(
                 start,
                 end,
                 peak,
                 float(findings.scores[peak]),
+                expected=expected,
+                actual=actual,
                 channels=channel_names(data, series.sources[rows]),
                 times=event_times(data, start, end),
             )
@@ -73,7 +77,7 @@ def _run_scores(findings: Findings, gate: float) -> Floats32:
     for row, evidence in findings.rows.items():
         for start, end, score in evidence.spans(gate):
             run_scores[row, start:end] = score
-    broken = [(rows, *span) for rows, one in findings.relations for span in one.spans(gate)]
+    broken = [(rows, *span) for rows, one, _ in findings.relations for span in one.spans(gate)]
     for rows, start, end, score in sorted(broken, key=lambda span: -span[-1]):
         # One odd row breaks all its relations, so do not name the other rows in them for that.
         if run_scores[rows, start:end].any(axis=0).mean() < 0.5:
@@ -86,7 +90,19 @@ def _run_scores(findings: Findings, gate: float) -> Floats32:
     return run_scores
 
 
+def _by_relation(findings: Findings, row: int, span: slice, gate: float) -> tuple[float, float]:
+    """Return what a row's broken relation expected, and its value; or NaN if it has none."""
+    series = findings.series
+    is_plain = series.treatments[series.sources[row]] == Treatment()
+    for rows, evidence, residuals in findings.relations if is_plain else ():
+        if rows[0] == row and np.mean(evidence.scores[span] > gate) > 0.5:
+            at = span.start + int(evidence.scores[span].argmax())
+            actual = float(series.natural[row, at])
+            return actual - float(residuals[at] * series.scales[row]), actual
+    return np.nan, np.nan
+
+
 def _highest_as_target(findings: Findings, row: int, span: slice) -> float:
     """Return a row's highest score in the relations that are fitted to it, or 0 if it has none."""
-    peaks = (one.scores[span].max() for rows, one in findings.relations if rows[0] == row)
+    peaks = (one.scores[span].max() for rows, one, _ in findings.relations if rows[0] == row)
     return float(max(peaks, default=0))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import binary_opening
 
-from undula.base.arrays import Booleans, Floats32, Integers
+from undula.base.arrays import Booleans, Floats, Floats32, Integers
 from undula.detect.anomalies.rows import runs_of
 from undula.detect.anomalies.stretches import OVERLAP, WidthScores
 from undula.detect.anomalies.views import BLOCKS
@@ -66,11 +66,23 @@ class Evidence(NamedTuple):
         ]
         strong = min(max(cells.max() for seen in searches for _, cells in seen) / 2, 2 * gate)
         causes: list[Integers] = []
-        for seen in searches:
-            for cell, cells in [one for one in seen if one[1].max() >= strong][:1]:
+        widest = np.inf  # The row's own windows must not blur what its reference shows sharply.
+        for seen in searches[::-1]:
+            for cell, cells in [one for one in seen if one[1].max() >= strong and one[0] <= widest][
+                :1
+            ]:
+                widest = cell
                 runs = runs_of(cells >= min(cells.max() / 2, gate), OVERLAP * OVERLAP)
                 causes += list(np.clip((runs + start // cell) * cell, start, end))
         return causes
+
+
+class Relation(NamedTuple):
+    """Some rows, of which the first follows the others, and by how much it is above their fit."""
+
+    rows: list[int]
+    evidence: Evidence
+    residuals: Floats
 
 
 def _join_pieces(odd: Booleans, stretches: Floats32, gate: float) -> None:

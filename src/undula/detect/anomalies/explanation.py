@@ -77,6 +77,8 @@ def explained(
         cells[number] = channel, first + int(errors.argmax())
     return [
         replace(event, expected=float(forecasts[cell]), actual=float(values[cell]))
+        if np.isnan(event.expected)  # Otherwise the channels that it follows have said.
+        else event
         for event, cell in zip(events, cells, strict=True)
     ]
 

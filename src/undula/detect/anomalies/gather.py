@@ -12,7 +12,7 @@ import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Floats32, Integers
 from undula.base.data.gaps import interpolated
-from undula.detect.anomalies.evidence import REGION, Evidence
+from undula.detect.anomalies.evidence import REGION, Evidence, Relation
 from undula.detect.anomalies.excursions import excursion_scores
 from undula.detect.anomalies.relations import residual_scores, residuals
 from undula.detect.anomalies.repeats import repeats
@@ -54,7 +54,8 @@ def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | No
     if known.sum() >= LAGS and np.ptp(series.values):
         found, despiked = _against_itself(series, gate, n_jobs)
     if reference:
-        usual, smooth = unit_rows(reference.at(reading_positions(reference.missing)), despiked)
+        reference = reference.at(reading_positions(reference.missing))
+        usual, smooth = unit_rows(*_less_shared_drift(reference, despiked))
         if against := window_scores(smooth, usual, _REFERENCE_GATE_FACTOR * gate, n_jobs):
             found, fits = _with_reference(found, against, known)
     samples, around, stretches, searches = found
@@ -125,6 +126,17 @@ def _drift(series: Trace) -> Floats:
     return times * (slope if slope and median(abs(np.diff(series.values) - slope)) > 1e-6 else 0)
 
 
+def _less_shared_drift(reference: Trace, series: Trace) -> tuple[Trace, Trace]:
+    """Take out a rise that both have, and start them alike: no level is then the usual one."""
+    known, new = _drift(reference), _drift(series)
+    if not (known.any() and new.any() and 0.5 < new[1] / known[1] < 2):
+        return reference, series
+    reference = reference._replace(values=reference.values - known)
+    series = series._replace(values=series.values - new)
+    offset = median(np.array_split(series.known(), 4)[0]) - median(reference.known())
+    return reference, series._replace(values=series.values - offset)
+
+
 def _discount_chance(stretches: Floats32, noise: LinearNoise) -> None:
     """Bring under the gate, in their order, the odd regions that ordinary shocks explain."""
     for start, end in runs_of(stretches > REGION):
@@ -148,20 +160,23 @@ def gather_switch(series: Trace, reference: Trace | None) -> Evidence:
 
 def gather_relations(
     series: list[Trace], references: list[Trace] | None, n_rows: int
-) -> Iterator[tuple[list[int], Evidence]]:
-    """Yield the rows of each close relation, in the series or its reference, and its evidence."""
+) -> Iterator[Relation]:
+    """Yield each close relation, in the series or its reference."""
     positions = np.arange(len(series[0].values))
     gate_factor = _gate_factor(n_rows * len(positions))
     rows = [unit_rows(trace)[0] for trace in series]
     for members, usual, residual in residuals(rows, rows):
-        scores = residual_scores(usual, residual, gate_factor)
-        yield members, _of_samples(positions, residual.missing, scores)
+        evidence = _of_samples(
+            positions, residual.missing, residual_scores(usual, residual, gate_factor)
+        )
+        yield Relation(members, evidence, residual.values * rows[members[0]].scale)
     if references:
         known, rows = map(list, zip(*map(unit_rows, references, series), strict=True))
         for members, usual, residual in residuals(known, rows):
             scores = residual_scores(usual, residual, _REFERENCE_GATE_FACTOR * gate_factor)
             fits = quantile(scores[~residual.missing], 0.1) < 0.5
-            yield members, _of_samples(positions, residual.missing, fits * scores, fits)
+            evidence = _of_samples(positions, residual.missing, fits * scores, fits)
+            yield Relation(members, evidence, residual.values * rows[members[0]].scale)
 
 
 def _of_samples(

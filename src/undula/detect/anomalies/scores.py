@@ -7,7 +7,7 @@ import numpy as np
 
 from undula.base.arrays import Floats
 from undula.base.errors import Caution
-from undula.detect.anomalies.evidence import Evidence
+from undula.detect.anomalies.evidence import Evidence, Relation
 from undula.detect.anomalies.gather import gather, gather_relations, gather_switch
 from undula.detect.anomalies.rows import LEAST_MOVES, Trace
 from undula.detect.preparation import Prepared
@@ -28,7 +28,7 @@ class Findings(NamedTuple):
     rows : dict
         The evidence about each row that was scored.
     relations : list
-        For each close relation, its rows and the evidence about its residual.
+        The close relations between rows.
     notes : tuple of str
         What was done to the series, and what was left out.
     """
@@ -36,7 +36,7 @@ class Findings(NamedTuple):
     series: Prepared
     scores: Floats
     rows: dict[int, Evidence]
-    relations: list[tuple[list[int], Evidence]]
+    relations: list[Relation]
     notes: tuple[str, ...]
 
 
@@ -74,8 +74,8 @@ def examine(
         basis = usual and [
             usual[row]._replace(values=rows[row].fits * usual[row].values) for row in related
         ]
-        for members, evidence in gather_relations([traces[row] for row in related], basis, n_rows):
-            relations.append(([related[member] for member in members], evidence))
+        for one in gather_relations([traces[row] for row in related], basis, n_rows):
+            relations.append(one._replace(rows=[related[member] for member in one.rows]))
 
     def listed(chosen: list[int]) -> str:
         channels = np.unique(series.sources[chosen])
@@ -85,7 +85,7 @@ def examine(
     if commands:
         notes.append(f"Left out these on/off channels, as commands: {listed(commands)}.")
     unfit = [row for row, evidence in rows.items() if not evidence.fits]
-    unfit += [row for members, evidence in relations if not evidence.fits for row in members]
+    unfit += [row for members, evidence, _ in relations if not evidence.fits for row in members]
     if unfit:
         which = f"these channels: {listed(unfit)}" if series.sources[-1] else "the series"
         caution = (
@@ -99,7 +99,7 @@ def examine(
 
 def _combined(
     rows: dict[int, Evidence],
-    relations: list[tuple[list[int], Evidence]],
+    relations: list[Relation],
     switches: list[int],
     length: int,
 ) -> Floats:
@@ -115,7 +115,7 @@ def _combined(
     for row in rows.keys() - set(switches):
         total += np.maximum(scores[row] - 0.5, 0)
     combined = np.where(oddest > 1, np.maximum(oddest, total), oddest)
-    for members, evidence in relations:
+    for members, evidence, _ in relations:
         at = evidence.positions
         # A row that is odd by itself breaks its relations, and has been counted.
         is_new = scores[members].max(axis=0)[at] <= 1

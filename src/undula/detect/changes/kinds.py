@@ -50,7 +50,7 @@ def changes_of_kind(
     # Linear noise swells, fades and strays by chance, which the other kinds would take for regimes.
     # In a short row, a cycle can pass for it.
     is_linear = rows.length >= SHORT or not cycle.least_length
-    is_linear = is_linear and all(with_normal_shocks(row)[1] for row in rows.values)
+    is_linear = is_linear and all(with_normal_shocks(row).is_linear for row in rows.values)
     if is_linear and search.are_enough(search.noise.found):
         return "noise", search.noise.found
     if np.mean([wanders(*row) for row in each]) > 0.5:

@@ -41,8 +41,8 @@ def _nearly_normal(values: Floats) -> Floats:
 
     Ranks suit skewed values and counts, but they shrink a large step and bend a line.
     """
-    values, is_linear = with_normal_shocks(values)
-    if is_linear:  # Its swells are no outliers.
+    values, is_linear, has_steps = with_normal_shocks(values)
+    if is_linear and not has_steps:  # Its swells are no outliers, but two steps may be one.
         return standardised(values)
     usual = median_filter(values, 5, mode="mirror")
     reach = 3 * np.median(abs(np.diff(values, prepend=values[0]))) or np.inf

@@ -43,8 +43,16 @@ def searched_rows(prepared: Prepared, keep_exact: bool = False) -> Rows:
             np.array([not _is_exact(*row) for row in zip(*rows[:2], strict=True)], bool)
         )
     for values, missing in zip(*rows[:2], strict=True):
-        values[:] = cut_back(values, missing)
+        values[:] = _unrounded(cut_back(values, missing), missing, rows.elapsed)
     return rows
+
+
+def _unrounded(values: Floats, missing: Booleans, elapsed: Floats) -> Floats:
+    """Dither a steady rise that is rounded so coarsely that it comes in stairs."""
+    steps = abs(np.diff(values[~missing]))
+    if 2 * np.count_nonzero(steps) < len(steps) and steady_slope(values, missing, elapsed, 0):
+        return np.random.default_rng(0).normal(values, steps[steps > 0].min() / 2)
+    return values
 
 
 def cut_back(values: Floats, missing: Booleans | None = None) -> Floats:

@@ -78,12 +78,12 @@ def _groups(rows: Rows) -> list[tuple[Rows, Integers]]:
 
 
 def _by_cycle(rows: Rows, kind: Kind) -> list[tuple[Rows, list[Cycle]]]:
-    """Find the rows' cycles. A short one would mask changes in rows with none, so part those."""
+    """Find the rows' cycles. One would mask or mimic changes in rows with none, so part those."""
     if kind == "trend":
         return [(rows, [])]
     values, cycles = map(list, zip(*map(without_tones, rows.values, rows.missing), strict=True))
     rows = rows._replace(values=np.array(values))
-    is_cyclic = np.array([cycle.least_length > 0 for cycle in cycles])
+    is_cyclic = np.array([cycle.period > 0 for cycle in cycles])
     if kind != "auto" or rows.length < SHORT or is_cyclic.all() or not is_cyclic.any():
         return [(rows, cycles)]
     return [(rows.only(part), list(compress(cycles, part))) for part in (~is_cyclic, is_cyclic)]

@@ -4,6 +4,7 @@ A segment may start at any level, so a change would gain the square of whichever
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
@@ -14,32 +15,40 @@ from undula.detect.quantiles import median, quantiles
 from undula.detect.windows import LAGS, RESOLUTION, SHORT
 
 
-def with_normal_shocks(values: Floats) -> tuple[Floats, bool]:
-    """Make any heavy-tailed shocks of a row Gaussian, and tell whether it is then linear noise.
+class Tamed(NamedTuple):
+    """A row, whether it is now Gaussian linear noise but for any steps, and whether it has some."""
+
+    values: Floats
+    is_linear: bool = False
+    has_steps: bool = False
+
+
+def with_normal_shocks(values: Floats) -> Tamed:
+    """Make any heavy-tailed shocks of a row Gaussian.
 
     Shocks that stand apart from the tail of the others stay, since they may be steps.
 
     Examples
     --------
     >>> walk = np.random.default_rng(0).standard_t(3, 1000).cumsum()
-    >>> tamed, is_linear = with_normal_shocks(walk)
+    >>> tamed, is_linear, _ = with_normal_shocks(walk)
     >>> round(abs(np.diff(walk)).max()), round(abs(np.diff(tamed)).max()), is_linear
     (9, 5, True)
     """
     noise = linear_noise(values)
     if not noise or noise.is_gaussian:
-        return values, bool(noise)
+        return Tamed(values, bool(noise))
     # Shocks that are soon forgotten, or that only grow with the level, are better left to ranks.
     ranked = len(values) >= SHORT and linear_noise(normal_scores(values))
     if noise.weights[1:].sum() < 0.5 or (ranked and ranked.is_gaussian):
-        return values, False
+        return Tamed(values)
     sizes = abs(_evened(noise)[0])
     is_step = np.pad(sizes > _end_of_tail(sizes), (len(values) - len(sizes), 0))
-    if is_step.any():  # Steps would bend the fit.
+    if has_steps := bool(is_step.any()):  # They would bend the fit.
         noise = linear_noise(values - np.cumsum(np.diff(values, prepend=values[0]) * is_step))
-    if not noise or (excess := _excess(noise)) is None:
-        return values, False
-    return values - noise.response(excess), not is_step.any()
+    if noise and (excess := _excess(noise)) is not None:
+        return Tamed(values - noise.response(excess), True, has_steps)
+    return Tamed(values, bool(noise and noise.is_gaussian), has_steps)
 
 
 def _evened(noise: LinearNoise) -> tuple[Floats, Floats]:

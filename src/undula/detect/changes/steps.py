@@ -7,7 +7,7 @@ import numpy as np
 from scipy.ndimage import median_filter, uniform_filter1d
 
 from undula.base.arrays import Floats
-from undula.detect.changes.partition import Found
+from undula.detect.changes.partition import LEAST_LENGTH, Found
 from undula.detect.changes.rows import Rows
 from undula.detect.seasons.units import Units
 
@@ -76,9 +76,13 @@ def sharpened(values: Floats, start: int, rough: int, end: int) -> int:
     if not 0 < split < len(known):
         return rough
     old, new, spread = _step_and_spread(values[known[:split]], values[known[split:]])
-    if abs(new - old) <= _CLEAR * spread:
-        return rough
     near = known[(split + 1) // 2 : (split + len(known)) // 2 + 1]
+    if abs(new - old) <= _CLEAR * spread:
+        # Beside slow swings a step is small, but it still dwarfs every other move.
+        moves = np.diff(values[known]) * np.sign(new - old)
+        leap = known[moves.argmax() + 1]
+        is_alone = len(moves) > LEAST_LENGTH and moves.max() > 2 * np.partition(abs(moves), -2)[-2]
+        return int(leap) if is_alone and leap in near else rough
     advantage = abs(values[near] - new) - abs(values[near] - old)
     return int(near[(np.cumsum(advantage) - advantage).argmax()])
 

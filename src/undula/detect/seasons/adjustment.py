@@ -96,14 +96,15 @@ def seasonally_adjusted(series: Floats, calendar: Calendar) -> Adjusted:
     units, values, cycle = expectation.units, expectation.values, expectation.cycle
     names = []
     if cycle.name:
-        # A season may be additive or multiplicative, and the wrong model leaves a cycle behind.
-        choices = dict.fromkeys([units, Units(0, units.resolution)])
-        fits = [_fit(one, one.scaled(series), calendar.days, cycle.slots) for one in choices]
-        best = min(fits, key=lambda fit: fit.misfit)
         n_open, n_known = (np.bincount(cycle.slots, values > at) for at in (units.floor, -np.inf))
         is_open = (n_open > _SELDOM * n_known)[cycle.slots]
         is_open |= np.count_nonzero(is_open) < LEAST_ERRORS
-        units, values = best.units, _evened(best, np.where(is_open, best.residuals, np.nan))
+        kept = np.where(is_open, series, np.nan)
+        # A season may be additive or multiplicative, and the wrong model leaves a cycle behind.
+        choices = dict.fromkeys([units, Units(0, units.resolution)])
+        fits = [_fit(one, one.scaled(kept), calendar.days, cycle.slots) for one in choices]
+        best = min(fits, key=lambda fit: fit.misfit)
+        units, values = best.units, _evened(best)
         names.append(cycle.name)
     if calendar.is_within_days and (offsets := _weekday_offsets(values, calendar)) is not None:
         values = values - offsets
@@ -188,9 +189,9 @@ def _spreads(residuals: Floats, profile: Floats, is_early: Booleans) -> Floats:
     return np.asarray(np.where((early > 0) & (2 * early < whole), early, whole)[bands])
 
 
-def _evened(fit: _Decomposition, residuals: Floats) -> Floats:
+def _evened(fit: _Decomposition) -> Floats:
     """Add level and residuals, rescaled so that weekends and nights are as noisy as other rows."""
-    spreads = _spreads(residuals, fit.profile, fit.is_early)
+    spreads = _spreads(residuals := fit.residuals, fit.profile, fit.is_early)
     # A residual far beyond the noise is a step or a glitch, and keeps its size.
     noise = np.clip(residuals, -_NEAR * spreads, _NEAR * spreads)
     usual = robust_spread(noise)

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from undula.base.arrays import Floats, Integers
+from undula.base.arrays import Booleans, Floats, Integers
 from undula.base.kernels.kernel import kernel, step
 
 CYCLES_KEPT = 12
@@ -24,11 +24,13 @@ def forecast(
     slots: Integers,
     floor: float = -math.inf,
     limits: Floats | None = None,
+    slope: float = 0.0,
 ) -> tuple[Floats, Integers]:
     """Return each row's forecast, and how many earlier rows of its slot that rests on.
 
     NaN is a gap. Long runs of days with every value at or below `floor` are not learned from.
     Nor is a day whose level is off by more than the `limits` of its first row.
+    The level is expected to rise by `slope` each day.
 
     Examples
     --------
@@ -41,8 +43,9 @@ def forecast(
     rings, seen = np.empty((int(slots.max()) + 1, CYCLES_KEPT)), np.zeros(slots.max() + 1, np.int64)
     scratch = np.empty((3, _ROWS_FOR_A_LEVEL))
     limits = np.full(len(values), np.inf) if limits is None else limits
-    _forecast(values, bounds, slots, floor, limits, rings, seen, scratch, expected, counts)
-    return expected, counts
+    is_open, line = values > floor, slope * days
+    _forecast(values - line, bounds, slots, is_open, limits, rings, seen, scratch, expected, counts)
+    return expected + line, counts
 
 
 @kernel
@@ -50,7 +53,7 @@ def _forecast(
     values: Floats,
     bounds: Integers,
     slots: Integers,
-    floor: float,
+    is_open: Booleans,
     limits: Floats,
     rings: Floats,
     seen: Integers,
@@ -61,7 +64,7 @@ def _forecast(
     levels, offsets, ordered = scratch[0], scratch[1], scratch[2]
     level, n_levels, n_shut = 0.0, 0, 0
     for day in range(len(bounds) - 1):
-        n_offsets, highest = 0, -math.inf
+        n_offsets, n_known, n_open = 0, 0, 0
         stride = 1 + (bounds[day + 1] - bounds[day]) // _ROWS_FOR_A_LEVEL
         for row in range(bounds[day], bounds[day + 1]):
             slot, value = slots[row], values[row]
@@ -72,10 +75,9 @@ def _forecast(
                 if value == value and (row - bounds[day]) % stride == 0:
                     offsets[n_offsets] = value - usual
                     n_offsets += 1
-            if value > highest:
-                highest = value
-        if highest > -math.inf:  # A day of gaps does not end a shutdown.
-            n_shut = n_shut + 1 if highest <= floor else 0
+            n_known, n_open = n_known + (value == value), n_open + is_open[row]
+        if n_known:  # A day of gaps does not end a shutdown.
+            n_shut = 0 if n_open else n_shut + 1
         offset = _median(offsets, n_offsets, ordered) if n_offsets else level
         if n_shut > _LONGEST_WEEKEND or abs(offset - level) > limits[bounds[day]]:
             continue

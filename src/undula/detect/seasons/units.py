@@ -13,7 +13,7 @@ _FEW = 5  # Counts this small are too noisy to be compared by their ratio.
 
 
 class Units(NamedTuple):
-    """`log(x + shift)`, or `x` itself if the shift is 0. `resolution` is 1 for whole numbers.
+    """`log(x + shift)`, or `x` itself if the shift is 0. `resolution` is the last decimal place.
 
     At or below the scaled value `floor`, a series counts as shut: in effect, at zero.
 
@@ -32,7 +32,7 @@ class Units(NamedTuple):
     def of(values: Floats) -> "Units":
         """Choose the units of a channel."""
         known = values[~np.isnan(values)]
-        resolution = float((known == np.round(known)).all())
+        resolution = next((10.0**-at for at in range(4) if (known == known.round(at)).all()), 0.0)
         if not known.any() or known.min() < 0:
             return Units(0.0, resolution)
         usual = order_statistic(known[known > 0], 0.5)
