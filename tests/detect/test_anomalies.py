@@ -109,6 +109,13 @@ def test_a_reference_shows_a_fault_that_has_become_common():
     assert scores[:700].max() < 5 < scores[1000:].min()
 
 
+def test_a_channel_with_no_past_is_named():
+    x = np.random.default_rng(0).normal(size=(200, 2))
+    x[:150, 1] = np.nan
+    with pytest.raises(InputError, match="there are 0 in channel 1"):
+        find_anomalies(x, last=50)
+
+
 def test_a_reference_is_matched_by_channel_name():
     good = pd.DataFrame({"a": noise(1), "b": 100 + wave(2)})
     new = pd.DataFrame({"b": 100 + wave(3), "a": noise(4)})
@@ -139,7 +146,7 @@ def test_short_series_score_finite(length):
     ("length", "options", "message"),
     [
         (7, {}, "at least 8"),
-        (100, {"reference": np.arange(7)}, "reference needs at least 8"),
+        (100, {"reference": np.arange(7)}, "at least 8 samples, but there are 7"),
         (100, {"reference": noise(), "transform": "zscore"}, "would hide"),
         (100, {"top": 0}, "top"),
         (100, {"sensitivity": -1}, "sensitivity"),

@@ -344,6 +344,13 @@ def test_steps_of_many_sizes_that_lie_close_together_are_all_found(coefficient):
     assert np.sum(np.array(coverings) > 0.9) >= 9
 
 
+def test_a_walk_that_climbs_faster_has_changed_its_slope_and_not_its_volatility():
+    def make(rng):
+        return rng.normal(np.repeat([0.05, 0.2], [1400, 600]), 0.06).cumsum().round(1)
+
+    assert [[change.measure for change in one] for one in answers(make)].count(["slope"]) >= 9
+
+
 def test_periods_that_recur_are_all_found():
     def make(rng):
         tones = [np.sin(np.arange(400) / scale + rng.uniform(0, 7)) for scale in (1.4, 2.2) * 8]

@@ -133,6 +133,13 @@ def test_a_shop_that_opens_late_changes_once():
     assert is_usually(check)
 
 
+def test_days_with_one_row_or_two_are_judged():
+    stamps = pd.date_range("2020-01-01", periods=800, freq="16h")
+    x = np.random.default_rng(0).normal(100, 1, 800) / (1 + (stamps.day_of_week > 4))
+    x[500] += 50
+    assert [event.start for event in undula.find_anomalies(pd.Series(x, stamps))] == [500]
+
+
 def test_forecasts_keep_up_with_a_steep_rise():
     def check(seed):
         sales = (1000 + 40 * np.arange(36)) * np.random.default_rng(seed).normal(1, 0.02, 36)

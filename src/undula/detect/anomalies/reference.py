@@ -3,9 +3,10 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from undula.base.arrays import Floats
+from undula.base.arrays import Floats, Integers
 from undula.base.data.channels import match_channels
 from undula.base.data.dataset import Dataset
+from undula.base.data.events import channel_names
 from undula.base.data.scaling import standardised
 from undula.base.errors import InputError
 from undula.detect.cycle import cycle_of
@@ -25,13 +26,24 @@ def prepare_with_reference(
             )
         return series, None
     known = matched(reference, data)
+    _check_counts(np.count_nonzero(~np.isnan(known.series[0]), axis=1), data)
     usual = prepare(known, transform, data.circular)
-    if (count := (~usual.missing).sum(axis=1).min()) < LAGS:
-        raise InputError(f"The reference needs at least {LAGS} samples, but has {count}.")
+    firsts = np.unique(usual.sources, return_index=True)[1]  # A rate or a difference has fewer.
+    _check_counts(np.count_nonzero(~usual.missing[firsts], axis=1), data)
     # A counter, growth or an angle may be recognised in only one of the two.
     if _n_treated(series) > _n_treated(usual):
         return series, prepare(known, transform, like=series)
     return prepare(data, transform, like=usual), usual
+
+
+def _check_counts(counts: Integers, data: Dataset) -> None:
+    if counts.min() < LAGS:
+        (name,) = channel_names(data, [int(counts.argmin())])
+        where = f" in channel {name!r}" if data.n_channels > 1 else ""
+        raise InputError(
+            f"The reference, or the rows before the new ones, must have at least {LAGS} samples, "
+            f"but there are {counts.min()}{where}."
+        )
 
 
 def _n_treated(series: Prepared) -> int:

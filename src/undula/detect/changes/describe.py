@@ -41,7 +41,7 @@ class _Fit(NamedTuple):
     autocorrelation: Floats
     period: Floats
     volatility: Floats
-    """The deviation of the steps from sample to sample, by their median size."""
+    """The deviation of the steps from sample to sample, by their mean absolute deviation."""
     ends: Floats
     """The first and the last value."""
 
@@ -95,9 +95,8 @@ def _fit(values: Floats, elapsed: Floats, with_period: bool = True) -> _Fit:
     present = [
         row[seen] if seen.any() else np.zeros(1) for row, seen in zip(values, known, strict=True)
     ]
-    volatility = np.array(
-        [1.4826 * np.median(abs(np.diff(row, prepend=row[0]))) for row in present]
-    )
+    steps = [cut_back(np.diff(row, prepend=row[0])) for row in present]
+    volatility = np.array([np.sqrt(np.pi / 2) * abs(row - row.mean()).mean() for row in steps])
     ends = np.array([row[[0, -1]] for row in present]).T
     return _Fit(
         size, time, level, time_squares, slope, variance, autocorrelation, period, volatility, ends
@@ -158,7 +157,8 @@ def _effects(before: _Fit, after: _Fit, moment: float) -> dict[Measure, Floats]:
     # Lines through a random walk differ by chance, so a clear change in its steps comes first.
     wild = np.maximum(before.volatility, after.volatility) ** 2 + 1e-12
     volatility = log_ratio(before.volatility**2 + wild / 20, after.volatility**2 + wild / 20)
-    least = np.maximum(chance_gain(size.max()), _leap(before, after))
+    drift = (after.slope - before.slope) ** 2 / (wild * counts)
+    least = np.maximum(chance_gain(size.max()), np.maximum(_leap(before, after), drift))
     is_volatility = _wanders(before, after) & (size * volatility > least)
     effects = {measure: effect * ~is_volatility for measure, effect in effects.items()}
     return effects | {"volatility": volatility * is_volatility}

@@ -20,6 +20,7 @@ _MEMORIES = 5, 25  # In samples, of the two weighted means.
 # A row's usual variance counts as so many samples of each segment, so that a short one cannot gain
 # by being calm by chance.
 _PRIOR_SAMPLES = 4
+_GAP_SPAN = 2.5  # Three values that span so many usual steps lie across a gap.
 
 
 class Model(NamedTuple):
@@ -49,7 +50,7 @@ class Model(NamedTuple):
     @property
     def n_forecast(self) -> int:
         """How many values count: all but those whose last two lie across a gap."""
-        return len(self.values) - int(np.sum(self.places[2:] - self.places[:-2] >= 2.5))
+        return len(self.values) - int(np.sum(self.places[2:] - self.places[:-2] >= _GAP_SPAN))
 
 
 def segment_costs(model: Model, edges: Integers, origins: Integers) -> Floats:
@@ -109,7 +110,7 @@ def _fill_costs(
             if n_read == 1:
                 far = -value
             span = abs(places[at] - places[at - direction * min(n_read, 2)])
-            if span < 2.5:  # Otherwise the last two values lie across a gap.
+            if span < _GAP_SPAN:
                 terms[0], terms[1], terms[2], terms[3] = 1.0, time, time * time, near
                 terms[4], terms[5], terms[6], terms[7] = far, quick, slow, value
                 _add_products(terms, model.start_weight if n_read < 2 else 1.0, products)

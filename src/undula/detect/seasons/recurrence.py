@@ -30,17 +30,20 @@ def _yearly(errors: Floats, calendar: Calendar, first_judged: int) -> Floats:
 def _monthly(errors: Floats, left: Floats, calendar: Calendar, first_judged: int) -> Floats:
     """Return as much of what is `left` as most months clearly have on that day, as on a payday."""
     excused, past = np.zeros(len(errors)), slice(first_judged or None)
-    if not len(calendar.days_of_the_month):
-        return excused
-    daily = medians_by(errors[past], calendar.days[past])
+    daily = errors[past]
+    if calendar.days[-1] + 1 < len(errors):  # Some days have several rows.
+        daily = medians_by(daily, calendar.days[past])
     least = 3 * robust_spread(daily)
+    if not (abs(left[first_judged:]) > least).any():
+        return excused
+    sides = np.sign(daily) * (abs(daily) > least)
     for places in calendar.days_of_the_month:
         known, size = places[: len(daily)], places.max() + 1
-        usual = np.pad(medians_by(daily, known), (0, size - 1 - known.max()))
-        is_clear = (abs(usual) > least) & (
-            np.bincount(known, ~np.isnan(daily), size) >= _LEAST_MONTHS
+        counts, votes = (
+            np.bincount(known, one, size) for one in (~np.isnan(daily), np.nan_to_num(sides))
         )
-        if is_clear.any():
-            by_row = np.where(is_clear, usual, 0)[places[calendar.days]]
-            excused = np.fmax(excused, np.minimum(by_row * np.sign(left), abs(left)))
+        for place in np.flatnonzero((counts >= _LEAST_MONTHS) & (2 * abs(votes) > counts)):
+            rows = places[calendar.days] == place
+            usual = np.nanmedian(daily[known == place]) * np.sign(left[rows])
+            excused[rows] = np.fmax(excused[rows], np.minimum(usual, abs(left[rows])))
     return np.asarray(excused * np.sign(np.nan_to_num(left)))

@@ -64,7 +64,7 @@ def robust_spread(values: Floats) -> float:
     sizes = abs(values[~np.isnan(values)])
     if not len(sizes) or not (most := order_statistic(sizes, 0.9)):
         return 0.0
-    return most * float(np.sqrt(np.mean(np.minimum(sizes / most, 1.5) ** 2)))
+    return most * float(np.sqrt(np.mean((np.minimum(sizes, 1.5 * most) / most) ** 2)))
 
 
 def medians_by(values: Floats, groups: Integers) -> Floats:
