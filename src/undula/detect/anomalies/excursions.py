@@ -3,6 +3,7 @@
 A long shift holds so many windows that each has near neighbours, and none of them is odd.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -70,10 +71,8 @@ def _block_means(values: Floats, edges: Integers) -> Floats:
 
 
 def _greatest_shift(means: Floats, shortest: int) -> _Shift:
-    """Try every stretch of enough blocks that touches neither end, and is under half of them."""
     count = len(means)
-    first, last = np.triu_indices(count - 1, shortest) + np.ones((2, 1), dtype=np.int64)
-    first, last = first[2 * (last - first) < count], last[2 * (last - first) < count]
+    first, last = _stretches(count, shortest)
     sums, sizes = np.cumsum(np.r_[0, means - means.mean()]), last - first
     contrasts = (sums[last] - sums[first]) * count / (sizes * (count - sizes))
     best = (contrasts**2 * sizes * (count - sizes)).argmax()
@@ -83,6 +82,13 @@ def _greatest_shift(means: Floats, shortest: int) -> _Shift:
     parts = means[start + 1 : end - 1], np.r_[means[: start - 1], means[end + 1 :]]
     squares = sum(len(part) * part.var() for part in parts if len(part))
     return _Shift(contrasts[best], halfway, np.sqrt(squares / sum(map(len, parts))))
+
+
+@lru_cache(maxsize=32)
+def _stretches(count: int, shortest: int) -> Integers:
+    """List the stretches of enough blocks that touch neither end, and are under half of them."""
+    edges = np.array(np.triu_indices(count - 1, shortest)) + 1
+    return edges[:, 2 * (edges[1] - edges[0]) < count]
 
 
 def _placed(beyond: Floats, edges: Integers, ratio: float) -> Floats:

@@ -61,14 +61,14 @@ def chosen_edges(
         return _chosen_among(cost, among, sensitivity, count)
     edges = _chosen_among(cost, _proposals(cost, sensitivity, count), sensitivity, count)
     # An interval proposes one split, so of changes that lie close together some are left over.
-    n_before = 2
-    while len(edges) > n_before and count is None:
-        n_before, lengths = len(edges), np.diff(edges)
-        is_long = lengths >= 2 * cost.least
-        splits, gains = _best_splits(cost, edges[:-1][is_long], lengths[is_long])
-        if len(splits := splits[gains > _PROMISING * cost.penalty / sensitivity]):
-            edges = _chosen_among(cost, np.r_[edges, splits], sensitivity, None)
-    return edges
+    more = edges
+    while count is None and len(more) > 2:
+        is_long = (lengths := np.diff(more)) >= 2 * cost.least
+        splits, gains = _best_splits(cost, more[:-1][is_long], lengths[is_long])
+        if not (pays := gains > cost.penalty / sensitivity).any():
+            break
+        more = np.union1d(more, splits[pays])
+    return edges if more is edges else _chosen_among(cost, more, sensitivity, None)
 
 
 def _chosen_among(
