@@ -66,7 +66,26 @@ def growing_counts(data, rng):
         yield pd.Series(counts, entries.index[:500]), []
 
 
-CASES = {"stopping-cycle": stops, "glaring": closures, "pairs": flips, "roots": growing_counts}
+def partings(data, rng):
+    """The shuffled returns of two stocks that move together are, from halfway, shuffled apart."""
+    closes = pd.read_csv(data / "stocks/weekly_close.csv", index_col=0).dropna(axis=1)
+    returns = np.diff(np.log(closes.loc[:, closes.std() > 0].to_numpy()), axis=0)
+    likeness = np.triu(np.corrcoef(returns.T), 1)
+    for first in np.argsort(-likeness.max(axis=1))[:30]:
+        pair = returns[:, [first, likeness[first].argmax()]]
+        pair = np.vstack([rng.permutation(pair) for _ in range(4)])
+        half = len(pair) // 2
+        rng.shuffle(pair[half:, 1])
+        yield pair, [half]
+
+
+CASES = {
+    stops: "stopping-cycle",
+    closures: "glaring",
+    flips: "pairs",
+    partings: "pairs",
+    growing_counts: "roots",
+}
 
 
 def coverings(cases, rule):
@@ -80,12 +99,12 @@ def coverings(cases, rule):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds changepoint/ and stations/")
+    parser.add_argument("data", type=Path, help="the folder that holds the data sets")
     data = parser.parse_args().data
     warnings.simplefilter("ignore", undula.Note)
-    print_header("Rule", "Series", "Covering", "Without it", "Better with it", "Worse")
-    for rule, planted in CASES.items():
+    print_header("Rule", "Planted", "Series", "Covering", "Without it", "Better with it", "Worse")
+    for planted, rule in CASES.items():
         cases = list(planted(data, np.random.default_rng(0)))
         kept, without = coverings(cases, "none"), coverings(cases, rule)
         counts = (int(np.sum(sign * (kept - without) > 0.02)) for sign in (1, -1))
-        print_row(rule, len(cases), kept.mean(), without.mean(), *counts)
+        print_row(rule, planted.__name__, len(cases), kept.mean(), without.mean(), *counts)
