@@ -351,6 +351,12 @@ def test_a_walk_that_climbs_faster_has_changed_its_slope_and_not_its_volatility(
     assert [[change.measure for change in one] for one in answers(make)].count(["slope"]) >= 9
 
 
+@pytest.mark.parametrize("length", [150, 2000])
+def test_a_step_in_an_exact_rounded_ramp_is_the_only_change(length):
+    values = np.round(5 + 0.1 * np.arange(length), 1) + 3 * (np.arange(length) >= 0.6 * length)
+    assert find_changes(values).indices.tolist() == [0.6 * length]
+
+
 def test_periods_that_recur_are_all_found():
     def make(rng):
         tones = [np.sin(np.arange(400) / scale + rng.uniform(0, 7)) for scale in (1.4, 2.2) * 8]

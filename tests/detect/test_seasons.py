@@ -57,7 +57,7 @@ def test_the_forecast_equals_its_oracle(seed):
 
 def test_a_slope_is_followed_as_a_level_is():
     days, noise = np.arange(80), np.random.default_rng(0).normal(size=80)
-    rising = forecast(noise + 3 * days, days, days % 7, slope=3)[0]
+    rising = forecast(noise + 3 * days, days, days % 7, trend=3 * days)[0]
     np.testing.assert_allclose(rising, forecast(noise, days, days % 7)[0] + 3 * days)
 
 
@@ -146,6 +146,17 @@ def test_forecasts_keep_up_with_a_steep_rise():
         x = pd.Series(sales, pd.date_range("2022-01-01", periods=36, freq="MS"))
         fallen = x * np.r_[np.ones(35), 0.7]
         return undula.find_anomalies(fallen, last=1) and not undula.find_anomalies(x, last=12)
+
+    assert is_usually(check)
+
+
+def test_forecasts_follow_a_straight_fall_towards_zero():
+    def check(seed):
+        days = np.arange(120)
+        sales = (1300 - 10 * days) * np.where(days % 7 < 5, 1, 0.6)
+        sales *= np.random.default_rng(seed).normal(1, 0.02, 120)
+        x = pd.Series(sales, pd.date_range("2023-01-02", periods=120))
+        return not undula.find_anomalies(x, last=30)
 
     assert is_usually(check)
 

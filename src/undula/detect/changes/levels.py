@@ -3,6 +3,7 @@
 import numpy as np
 
 from undula.base.arrays import Floats, Integers
+from undula.detect.changes.shocks import end_of_tail
 from undula.detect.quantiles import quantile
 
 
@@ -58,7 +59,11 @@ def whitened(values: Floats) -> Floats:
     memory = min(1.0, (far / near) ** 2 - 1) if near else 0.0
     is_clear = memory > 2 / np.sqrt(len(values))
     # The noise remembers no step, so the earlier values are taken without those.
-    return np.asarray(values - is_clear * memory * np.r_[0, moves.cumsum()[:-1]])
+    if not is_clear:
+        return values
+    every = np.diff(values, prepend=values[0])
+    earlier = np.where(abs(every) > end_of_tail(abs(every)), moves, every).cumsum()[:-1]
+    return np.asarray(values - memory * np.r_[0, earlier])
 
 
 def _moves(values: Floats) -> Floats:

@@ -35,7 +35,8 @@ def with_normal_shocks(values: Floats) -> Tamed:
     >>> round(abs(np.diff(walk)).max()), round(abs(np.diff(tamed)).max()), is_linear
     (9, 5, True)
     """
-    noise = linear_noise(values)
+    # Most of an exact line has no shocks but its rounding errors.
+    noise = len(values) > 2 and median(abs(np.diff(values, 2))) > 1e-11 and linear_noise(values)
     if not noise or noise.is_gaussian:
         return Tamed(values, bool(noise))
     # Shocks that are soon forgotten, or that only grow with the level, are better left to ranks.
@@ -43,7 +44,7 @@ def with_normal_shocks(values: Floats) -> Tamed:
     if noise.weights[1:].sum() < 0.5 or (ranked and ranked.is_gaussian):
         return Tamed(values)
     sizes = abs(_evened(noise)[0])
-    is_step = np.pad(sizes > _end_of_tail(sizes), (len(values) - len(sizes), 0))
+    is_step = np.pad(sizes > end_of_tail(sizes), (len(values) - len(sizes), 0))
     if has_steps := bool(is_step.any()):  # They would bend the fit.
         noise = linear_noise(values - np.cumsum(np.diff(values, prepend=values[0]) * is_step))
     if noise and (excess := _excess(noise)) is not None:
@@ -76,7 +77,7 @@ def _is_heavy(sizes: Floats) -> bool:
     return bool(high > middle * ndtri(0.975) / ndtri(0.75) * (1 + 2 / math.sqrt(len(sizes))))
 
 
-def _end_of_tail(sizes: Floats) -> float:
+def end_of_tail(sizes: Floats) -> float:
     """Return the size at the first gap among the largest. With more beyond it, less is a gap."""
     top = np.sort(sizes)[-len(sizes) // LAGS :]
     is_gap = top[1:] > top[:-1] * 2.25 ** np.arange(len(top) - 1, 0, -1) ** -0.5

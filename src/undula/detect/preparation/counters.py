@@ -30,7 +30,7 @@ def is_counter(known: Floats, elapsed: Floats) -> bool:
         return False
     # A glitch is undone. A level that is cut back for good, as a disk's is, is no total.
     lasting = median_filter(known, 5, mode="nearest")
-    is_cut = -np.diff(lasting) > np.ptp(lasting) / _RISES_PER_RESET
+    is_cut = -np.diff(lasting) > _RISES_PER_RESET * usual_range(abs(steps))[1]
     if (is_cut & ~is_reset(lasting[:-1], lasting[1:])).any() and not resets.any():
         return False
     gains = (steps / np.diff(elapsed))[~resets]

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers
-from undula.detect.quantiles import median, order_statistic
+from undula.detect.quantiles import order_statistic
 from undula.detect.seasons.calendar import LEAST_CYCLES, Calendar, Season
 from undula.detect.seasons.forecast import CYCLES_KEPT, DAYS_KEPT, forecast
 from undula.detect.seasons.recurrence import recurring
+from undula.detect.seasons.trends import trends
 from undula.detect.seasons.units import Units, medians_by
 
 # A cycle is chosen if it leaves at most this share of the error that a simpler one does.
@@ -101,13 +102,13 @@ def expectation_of(series: Floats, calendar: Calendar, first_judged: int = 0) ->
             (values - other.expected)[past], (values - best.expected)[past]
         ):
             cycle, best = season, other
-    again = partial(_forecast, values, calendar, cycle, units, first_judged)
-    errors = (values - best.expected)[past]
-    slope = _slope(values[past], errors, calendar.days[past])
-    if slope and _is_better((values - (other := again(slope=slope)).expected)[past], errors):
-        best, again = other, partial(again, slope=slope)
+    again, trend = partial(_forecast, values, calendar, cycle, units, first_judged), None
+    for curve in trends(values, (values - best.expected)[past], calendar.days, cycle.slots, units):
+        other = again(curve)
+        if _is_better((values - other.expected)[past], (values - best.expected)[past]):
+            trend, best = curve, other
     if first_judged and calendar.days[-1] > calendar.days[first_judged]:
-        best = again(limits=_limits(values - best.expected, calendar, first_judged))
+        best = again(trend, _limits(values - best.expected, calendar, first_judged))
     # A median of n values has about π/2n of their variance.
     variances = (1 + np.pi / 2 / np.maximum(best.counts, 1)) / (1 + np.pi / 2 / CYCLES_KEPT)
     expected = np.maximum(best.expected, np.log(units.shift)) if units.shift else best.expected
@@ -137,17 +138,17 @@ def _forecast(
     cycle: Season,
     units: Units,
     first_judged: int,
+    trend: Floats | None = None,
     limits: Floats | None = None,
-    slope: float = 0.0,
 ) -> _Forecast:
-    expected, counts = forecast(values, calendar.days, cycle.slots, units.floor, limits, slope)
+    trend = np.zeros(len(values)) if trend is None else trend
+    expected, counts = forecast(values, calendar.days, cycle.slots, units.floor, limits, trend)
     n_past, excused = first_judged or len(values), np.zeros(len(values))
     early = np.flatnonzero(counts[:n_past] < LEAST_CYCLES)
     # The first rows have no past, so they are forecast backwards, from a little further on.
     rows = np.arange(min(n_past, 5 * (early.max(initial=0) + 1)))[::-1]
-    later = forecast(
-        values[rows], -calendar.days[rows], cycle.slots[rows], units.floor, None, -slope
-    )
+    backwards = values[rows], -calendar.days[rows], cycle.slots[rows]
+    later = forecast(*backwards, units.floor, trend=trend[rows])
     expected[early], counts[early] = (part[::-1][early] for part in later)
     expected[counts < LEAST_CYCLES] = np.nan
     # With few cycles, some rows lack history on each side. Use the rest of their slot.
@@ -160,23 +161,12 @@ def _forecast(
     return _Forecast(expected, counts, excused)
 
 
-def _slope(values: Floats, errors: Floats, days: Integers) -> float:
-    """Return the rise for each day of late, if forecasts lag behind it in most rows."""
-    late = np.flatnonzero(~np.isnan(errors))
-    late = late[len(late) // 2 :]
-    if (lag := len(late) // 2) < LEAST_CYCLES or abs(np.sign(errors[late]).mean()) < 0.7:
-        return 0.0
-    first, last = late[:-lag], late[lag:]
-    return median((values[last] - values[first]) / np.maximum(days[last] - days[first], 1))
-
-
 def _limits(errors: Floats, calendar: Calendar, first_judged: int) -> Floats:
     """Return how far off a new day may be and still be learned from, so that a fault stays odd."""
     past = slice(first_judged)
     daily = abs(medians_by(errors[past], calendar.days[past]))
-    usual = order_statistic(
-        np.append(daily[~np.isnan(daily)], 0), 0.68
-    )  # A deviation, if Gaussian.
+    # The 68th centile: a deviation that a few odd days in each fortnight do not move.
+    usual = order_statistic(np.append(daily[~np.isnan(daily)], 0), 0.68)
     limits = _FAR * (usual or np.inf) + abs(recurring(errors, calendar, first_judged))
     limits[past] = np.inf
     return np.asarray(limits)

@@ -24,13 +24,13 @@ def forecast(
     slots: Integers,
     floor: float = -math.inf,
     limits: Floats | None = None,
-    slope: float = 0.0,
+    trend: Floats | float = 0.0,
 ) -> tuple[Floats, Integers]:
     """Return each row's forecast, and how many earlier rows of its slot that rests on.
 
     NaN is a gap. Long runs of days with every value at or below `floor` are not learned from.
     Nor is a day whose level is off by more than the `limits` of its first row.
-    The level is expected to rise by `slope` each day.
+    The level is expected to move as the `trend` does.
 
     Examples
     --------
@@ -43,9 +43,11 @@ def forecast(
     rings, seen = np.empty((int(slots.max()) + 1, CYCLES_KEPT)), np.zeros(slots.max() + 1, np.int64)
     scratch = np.empty((3, _ROWS_FOR_A_LEVEL))
     limits = np.full(len(values), np.inf) if limits is None else limits
-    is_open, line = values > floor, slope * days
-    _forecast(values - line, bounds, slots, is_open, limits, rings, seen, scratch, expected, counts)
-    return expected + line, counts
+    is_open = values > floor
+    _forecast(
+        values - trend, bounds, slots, is_open, limits, rings, seen, scratch, expected, counts
+    )
+    return expected + trend, counts
 
 
 @kernel
