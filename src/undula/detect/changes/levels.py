@@ -4,7 +4,7 @@ import numpy as np
 
 from undula.base.arrays import Floats, Integers
 from undula.detect.changes.shocks import end_of_tail
-from undula.detect.quantiles import quantile
+from undula.detect.quantiles import median, quantile
 
 
 class LevelCost:
@@ -57,16 +57,17 @@ def whitened(values: Floats) -> Floats:
     moves = _moves(values)
     near, far = abs(moves).sum(), abs(moves[1:] + moves[:-1]).sum()
     memory = min(1.0, (far / near) ** 2 - 1) if near else 0.0
-    is_clear = memory > 2 / np.sqrt(len(values))
-    # The noise remembers no step, so the earlier values are taken without those.
-    if not is_clear:
+    if memory <= 2 / np.sqrt(len(values)):
         return values
-    every = np.diff(values, prepend=values[0])
+    # The noise remembers a great shock but no step, so the earlier values are taken without steps.
+    every = np.r_[moves[0], np.diff(values)]
     earlier = np.where(abs(every) > end_of_tail(abs(every)), moves, every).cumsum()[:-1]
     return np.asarray(values - memory * np.r_[0, earlier])
 
 
 def _moves(values: Floats) -> Floats:
-    """Return the move to each value, or 0 for one so large that it is a step of level."""
+    """Return the move to each value; or the usual one, at the start and at any step of level."""
     moves = np.diff(values, prepend=values[0])
-    return np.asarray(moves * (abs(moves) <= (4 * quantile(abs(moves), 0.75) or np.inf)))
+    is_known = abs(moves) <= (4 * quantile(abs(moves), 0.75) or np.inf)
+    is_known[0] = False
+    return np.where(is_known, moves, median(moves))

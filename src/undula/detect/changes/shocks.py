@@ -35,8 +35,7 @@ def with_normal_shocks(values: Floats) -> Tamed:
     >>> round(abs(np.diff(walk)).max()), round(abs(np.diff(tamed)).max()), is_linear
     (9, 5, True)
     """
-    # Most of an exact line has no shocks but its rounding errors.
-    noise = len(values) > 2 and median(abs(np.diff(values, 2))) > 1e-11 and linear_noise(values)
+    noise = linear_noise(values)
     if not noise or noise.is_gaussian:
         return Tamed(values, bool(noise))
     # Shocks that are soon forgotten, or that only grow with the level, are better left to ranks.
