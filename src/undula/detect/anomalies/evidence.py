@@ -68,9 +68,8 @@ class Evidence(NamedTuple):
         causes: list[Integers] = []
         widest = np.inf  # The row's own windows must not blur what its reference shows sharply.
         for seen in searches[::-1]:
-            for cell, cells in [one for one in seen if one[1].max() >= strong and one[0] <= widest][
-                :1
-            ]:
+            if suited := [one for one in seen if one[1].max() >= strong and one[0] <= widest]:
+                cell, cells = suited[0]
                 widest = cell
                 runs = runs_of(cells >= min(cells.max() / 2, gate), OVERLAP * OVERLAP)
                 causes += list(np.clip((runs + start // cell) * cell, start, end))
