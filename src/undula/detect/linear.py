@@ -9,7 +9,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import irfft, next_fast_len, rfft
-from scipy.linalg import solve_banded
 from scipy.ndimage import uniform_filter1d
 
 from undula.base.arrays import Floats
@@ -46,6 +45,8 @@ class LinearNoise(NamedTuple):
 
     def response(self, shocks: Floats) -> Floats:
         """Return what some further shocks would add to the row."""
+        from scipy.linalg import solve_banded  # Slow to import, and only heavy tails need it.
+
         bands = np.r_[1, -self.weights[:0:-1]][:, None].repeat(len(shocks), axis=1)
         return np.asarray(solve_banded((len(bands) - 1, 0), bands, self.scale * shocks))
 
