@@ -13,7 +13,7 @@ from undula.detect.changes.shocks import normal_scores, with_normal_shocks
 
 def model_of(values: Floats, times: Floats, positions: Integers) -> Model:
     """Return a row's known values as the regression takes them."""
-    values = _nearly_normal(values)
+    values = _nearly_normal(values, times)
     rough = float(np.mean(_roughness(values) ** 2)) / 3 + 1e-10  # The variance of white noise.
     model = Model(values, times, _places(values, positions), 1e-10, 0.0, start_weight(values))
     variance = min(rough, whole_variance(model))
@@ -36,12 +36,16 @@ def _places(values: Floats, positions: Integers) -> Floats:
     return np.asarray(positions / (np.median(positions[2:] - positions[:-2]) / 2))
 
 
-def _nearly_normal(values: Floats) -> Floats:
+def _nearly_normal(values: Floats, times: Floats) -> Floats:
     """Clip the outliers or, if that leaves clearly heavier tails, take normal scores.
 
     Ranks suit skewed values and counts, but they shrink a large step and bend a line.
     """
-    values, is_linear, has_steps = with_normal_shocks(values)
+    # A rise goes on through a gap, and what it gains there is no shock.
+    ahead = np.linspace(times[0], times[-1], len(times)) - times
+    rise = ahead * (values[-1] - values[0]) / (np.ptp(times) or 1)
+    values, is_linear, has_steps = with_normal_shocks(values + rise)
+    values -= rise
     if is_linear and not has_steps:  # Its swells are no outliers, but two steps may be one.
         return standardised(values)
     usual = median_filter(values, 5, mode="mirror")

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from undula.base.arrays import Floats
 from undula.detect.linear import LinearNoise, linear_noise, local_sizes
-from undula.detect.quantiles import median, quantiles
+from undula.detect.quantiles import median
 from undula.detect.windows import LAGS, RESOLUTION, SHORT
 
 
@@ -38,9 +38,7 @@ def with_normal_shocks(values: Floats) -> Tamed:
     noise = linear_noise(values)
     if not noise or noise.is_gaussian:
         return Tamed(values, bool(noise))
-    # Shocks that are soon forgotten, or that only grow with the level, are better left to ranks.
-    ranked = len(values) >= SHORT and linear_noise(normal_scores(values))
-    if noise.weights[1:].sum() < 0.5 or (ranked and ranked.is_gaussian):
+    if _suit_ranks(values, noise):
         return Tamed(values)
     sizes = abs(_evened(noise)[0])
     is_step = np.pad(sizes > end_of_tail(sizes), (len(values) - len(sizes), 0))
@@ -51,6 +49,14 @@ def with_normal_shocks(values: Floats) -> Tamed:
     return Tamed(values, bool(noise and noise.is_gaussian), has_steps)
 
 
+def _suit_ranks(values: Floats, noise: LinearNoise) -> bool:
+    """Tell whether the great shocks are soon forgotten, or only grow with the level."""
+    if noise.weights[1:].sum() < 0.5:
+        return True
+    ranked = len(values) >= SHORT and linear_noise(normal_scores(values))
+    return bool(ranked and ranked.is_gaussian)
+
+
 def _evened(noise: LinearNoise) -> tuple[Floats, Floats]:
     """Return the shocks about their median, in units of their local sizes, and those sizes."""
     shocks = noise.shocks[len(noise.weights) - 1 :]
@@ -59,21 +65,17 @@ def _evened(noise: LinearNoise) -> tuple[Floats, Floats]:
 
 
 def _excess(noise: LinearNoise) -> Floats | None:
-    """Return by how much each shock exceeds its normal score, if they are those of a heavy tail."""
+    """Return by how much each shock exceeds its normal score, unless they are those of stairs."""
     shocks, sizes = _evened(noise)
-    scores = normal_scores(shocks)
-    # Stairs look like a walk with great jumps, but their small moves are soon undone.
-    is_undone = scores[1:] @ scores[:-1] < -2 * math.sqrt(len(scores))
-    if is_undone or not _is_heavy(abs(shocks)):
+    if _are_undone(scores := normal_scores(shocks)):
         return None
     excess = sizes * (shocks - scores / abs(scores).mean())
     return np.pad(excess - excess.mean(), (len(noise.shocks) - len(excess), 0))
 
 
-def _is_heavy(sizes: Floats) -> bool:
-    """Tell whether the 95th centile is clearly farther beyond the median than a Gaussian's is."""
-    middle, high = quantiles(sizes, 0.5, 0.95)
-    return bool(high > middle * ndtri(0.975) / ndtri(0.75) * (1 + 2 / math.sqrt(len(sizes))))
+def _are_undone(scores: Floats) -> bool:
+    """Tell stairs from a walk with great jumps: their small moves are soon taken back."""
+    return bool(scores[1:] @ scores[:-1] < -2 * math.sqrt(len(scores)))
 
 
 def end_of_tail(sizes: Floats) -> float:
