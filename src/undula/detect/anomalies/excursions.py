@@ -3,15 +3,16 @@
 A long shift holds so many windows that each has near neighbours, and none of them is odd.
 """
 
+import math
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
-from undula.base.arrays import Floats, Integers
+from undula.base.arrays import Booleans, Floats, Integers
 from undula.detect.anomalies.rows import ScaledRow
 from undula.detect.anomalies.stretches import SHORTEST
-from undula.detect.cycle import cycle_of
 from undula.detect.windows import RESOLUTION, SECTIONS, SHORT
 
 
@@ -44,26 +45,26 @@ def _of_level(known: Floats, row: ScaledRow, count: int, shortest: int) -> Float
     shift = _greatest_shift(_block_means(known, edges), shortest)
     ratio = abs(shift.contrast) / (5 * shift.wander + RESOLUTION + row.least_step / 2)
     # A row that wanders by more than its noise has no one level to come back to.
-    is_shift = ratio > 0.5 and shift.wander < row.mean_step
-    return _placed(np.sign(shift.contrast) * (known - shift.halfway), edges, is_shift * ratio)
+    if ratio <= 0.5 or shift.wander >= row.mean_step:
+        return np.zeros(len(known))
+    return _placed(np.sign(shift.contrast) * (known - shift.halfway), edges) * math.log2(1 + ratio)
 
 
 def _of_spread(known: Floats, row: ScaledRow) -> Floats:
-    count = int(np.clip(len(known) // (4 * SECTIONS), SECTIONS, 4 * SECTIONS))
+    count = int(np.clip(len(known) // (2 * SECTIONS), SECTIONS, 4 * SECTIONS))
     edges = np.arange(count + 1) * len(known) // count
-    sizes = abs(known - _block_means(known, edges).repeat(np.diff(edges)))
-    sizes += RESOLUTION + row.least_step / 2
-    spreads = np.log(_block_means(sizes, edges))
-    shift = _greatest_shift(spreads, shortest=1)
-    ratio = abs(shift.contrast) / (4 * shift.wander + 0.1)
-    # Likewise, the other blocks' spreads must be nearly as even as those of white noise.
-    is_shift = ratio > 1 and shift.wander < 2 / np.sqrt(edges[1])
-    # Other detectors see a brief loud stretch too, and place it better.
-    is_shift &= shift.contrast < 0 or np.sum(spreads > shift.halfway) >= 3
-    # Blocks hold more of a cycle's beats at some times than at others.
-    is_shift = is_shift and cycle_of(row.soft_clipped, row.missing).share < 0.5
-    beyond = np.sign(shift.contrast) * (sizes - np.exp(shift.halfway))
-    return _placed(beyond, edges, is_shift * ratio)
+    sizes = abs(known - uniform_filter1d(known, SECTIONS))
+    sizes += RESOLUTION * sizes.mean() + row.least_step / 2
+    shift = _greatest_shift(np.log(_block_means(sizes, edges)), shortest=1)
+    is_inside = _placed(np.sign(shift.contrast) * (sizes - np.exp(shift.halfway)), edges)
+    # Windows see a brief stretch better, and most of a row is no exception.
+    if not 4 * SECTIONS <= (length := int(is_inside.sum())) < len(known) / 2:
+        return np.zeros(len(known))
+    # Beats and bursts even out over a long stretch, so what else moves is measured as coarsely.
+    evened = sizes / np.exp(shift.contrast * is_inside)
+    wander = np.log(uniform_filter1d(evened, length // 2, mode="wrap")).std()
+    ratio = abs(shift.contrast) / math.hypot(5 * wander, 0.4)
+    return is_inside * (ratio**0.25 if ratio > 1 else 0.0)
 
 
 def _block_means(values: Floats, edges: Integers) -> Floats:
@@ -91,13 +92,12 @@ def _stretches(count: int, shortest: int) -> Integers:
     return edges[:, 2 * (edges[1] - edges[0]) < count]
 
 
-def _placed(beyond: Floats, edges: Integers, ratio: float) -> Floats:
-    """Score the run of samples that lies farthest beyond halfway, in sum."""
-    scores = np.zeros(len(beyond))
-    if ratio:
-        totals = np.cumsum(np.r_[0, beyond])
-        end = (totals - np.minimum.accumulate(totals)).argmax()
-        start = totals[: end + 1].argmin()
-        if edges[1] <= start and end <= edges[-2]:  # Otherwise it is a change, and not an anomaly.
-            scores[start:end] = np.log2(1 + ratio)
-    return scores
+def _placed(beyond: Floats, edges: Integers) -> Booleans:
+    """Mark the run of samples that lies farthest beyond halfway, in sum."""
+    totals = np.cumsum(np.r_[0, beyond])
+    end = (totals - np.minimum.accumulate(totals)).argmax()
+    start = totals[: end + 1].argmin()
+    is_inside = np.zeros(len(beyond), bool)
+    # One that touches an end is a change, and not an anomaly.
+    is_inside[start:end] = edges[1] <= start and end <= edges[-2]
+    return is_inside

@@ -84,11 +84,13 @@ def _against_itself(recorded: Trace, gate: float, n_jobs: int | None) -> tuple[_
         values = np.where(known, series.values - is_lone * spikes.errors * row.scale, np.nan)
         despiked = despiked._replace(values=interpolated(values))
         (row,) = unit_rows(despiked, least_step=least_step)
-    samples = np.max([samples, spiky, excursion_scores(row)], axis=0)
     by_width = window_scores(row, None, gate, n_jobs)
-    stretches = pooled(by_width, length)
-    if (stretches > 1).any() and (noise := linear_noise(row.values)) and noise.is_gaussian:
-        _discount_chance(stretches, noise)
+    stretches, shifts = pooled(by_width, length), excursion_scores(row).astype(np.float32)
+    odd = [curve for curve in (stretches, shifts) if (curve > 1).any()]
+    if odd and (noise := linear_noise(row.values)) and noise.is_gaussian:
+        for curve in odd:
+            _discount_chance(curve, noise)
+    samples = np.max([samples, spiky, shifts], axis=0)
     if samples.any():
         is_usual, unrepeated = repeats(series)
         for curve in (samples, around, stretches):
