@@ -55,7 +55,7 @@ RULES = {
     "bursts": patch.object(gather, "with_bursts", lambda scores: (scores, scores > 1)),
     "stuck": patch.object(gather, "stuck_scores", nothing),
     "excursions": patch.object(gather, "excursion_scores", nothing),
-    "excursions of spread": patch.object(excursions, "_of_spread", lambda known, _: 0 * known),
+    "excursions of spread": patch.object(excursions, "_of_spread", lambda *_: ()),
     "linear noise": patch.object(gather, "linear_noise", lambda values: None),
     "drift": patch.object(gather, "_drift", nothing),
     "joining": patch.object(evidence, "_join_pieces", lambda *_: None),

@@ -170,6 +170,36 @@ def test_a_burst_in_rare_counts_leaves_the_single_ones_usual(rng):
     return (found := spans(x)) and all(start >= 296 and end <= 314 for start, end in found)
 
 
+@pytest.mark.parametrize(("shift", "gain"), [(8, 1), (0, 4), (0, 0.1)])
+def test_a_fault_that_comes_again_is_an_event_each_time(shift, gain):
+    outages = [(250, 400), (1000, 1120), (1400, 1550)]
+    is_out = np.any([during(*outage) for outage in outages], axis=0)
+
+    def is_right(rng):
+        x = rng.normal(size=2000)
+        found = spans(np.where(is_out, shift + gain * x, x))
+        return found == [pytest.approx(outage, abs=16) for outage in outages]
+
+    assert rate(is_right) >= 0.9
+
+
+@nine_in_ten
+def test_a_long_shift_in_smooth_noise_is_reported_whole(rng):
+    x = lfilter(*butter(2, 0.02), rng.normal(size=2000))
+    return is_one_event(x / x.std() + 10 * during(700, 1250), 700, 1250, margin=40)
+
+
+@nine_in_ten
+def test_a_long_lull_in_a_train_of_bursts_is_odd(rng):
+    x = rng.normal(0, 0.2 + np.exp(-(TIME % 73) / 15))
+    return is_one_event(x * np.where(during(700, 1200), 0.3, 1), 700, 1200, margin=73)
+
+
+@nine_in_ten
+def test_a_few_wide_pulses_that_come_evenly_are_a_cycle(rng):
+    return not spans(rng.normal((TIME / rng.uniform(550, 650) + rng.random()) % 1 < 0.3, 0.05))
+
+
 @nine_in_ten
 def test_a_long_plateau_in_slow_noise_is_one_event(rng):
     x = autoregression(rng, 2000, 0.8) + 22 * during(1330, 1720)
