@@ -20,8 +20,19 @@ from detection_data import tsb_ad
 from measure import print_header, print_row
 
 import undula
-from undula.detect.anomalies import evidence, excursions, gather, rows, scores, spikes, stretches
-from undula.detect.preparation import proportion
+from undula.detect.anomalies import (
+    events,
+    evidence,
+    excursions,
+    gather,
+    history,
+    rows,
+    scores,
+    spikes,
+    stretches,
+)
+from undula.detect.preparation import counters, proportion
+from undula.detect.seasons import expectation, recurrence, units
 
 CURVES = ("statistics", "values", "shape", "local shape")
 
@@ -64,6 +75,18 @@ RULES = {
     "switches": patch.object(scores, "_is_switch", lambda values: False),
     "commands": patch.object(scores, "_commands", lambda *_: []),
     "relations": patch.object(gather, "residuals", lambda *_: ()),
+}
+# What these do shows in none of the columns here, so only planted_anomalies.py measures them.
+OTHER_RULES = {
+    "blame": patch.object(events, "_highest_as_target", lambda *_: 0.0),
+    "dropouts": patch.object(counters, "_unknown_gains", counters.is_reset),
+    "healthy part": patch.object(gather, "_healthy_part_is_odd", lambda *_: False),
+    "shared drift": patch.object(gather, "_less_shared_drift", lambda *both: both),
+    "in phase": patch.object(history, "in_phase", lambda past, new: past),
+    "last place": patch.object(units, "_last_place", lambda known: 0.0),
+    "far days": patch.object(expectation, "_FAR", np.inf),
+    "days of the month": patch.object(recurrence, "_monthly", lambda errors, *_: 0.0),
+    "trends": patch.object(expectation, "trends", lambda *_: ()),
 }
 
 

@@ -7,7 +7,7 @@ python benchmarks/change_rules.py DATA --only parts placing
 import argparse
 import pickle
 import warnings
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
@@ -29,11 +29,13 @@ from undula.detect.changes import (
     rows,
     search,
     shocks,
+    steps,
     tones,
     trend,
     views,
 )
-from undula.detect.preparation import prepare, proportion, treatment
+from undula.detect.preparation import counters, holds, prepare, proportion, treatment
+from undula.detect.seasons import adjustment
 
 
 def together(rows, kind, by_cycle=search._by_cycle):
@@ -56,7 +58,7 @@ def on_samples(values, starts, *sizes, block_means=views.block_means):
     return block_means(values, np.floor(starts), *sizes)
 
 
-def steps(values):
+def moves(values):
     return np.diff(values, prepend=values[0])
 
 
@@ -70,6 +72,10 @@ def open_places(values, positions, places=normality._places):
 
 def no_root(*arguments, power=proportion._power):
     return float(power(*arguments) == 1)
+
+
+def spreads_of_all(residuals, profile, is_early, spreads=adjustment._spreads):
+    return spreads(residuals, profile, np.ones_like(is_early))
 
 
 def weights(**changed):
@@ -87,12 +93,15 @@ RULES = {
     "statistics-view": weights(statistics=0),
     "added-noise": [(views, "RESOLUTION", 1e-6)],
     "between-samples": [(views, "block_means", on_samples)],
-    "forecast-errors": [(views, "forecast_errors", steps)],
+    "forecast-errors": [(views, "forecast_errors", moves)],
     "two-cycles": [(cycle, "_LONGEST_CYCLE", 0)],
     "slipping-cycle": [(kinds, "only_repeats", never)],
     "tones": [(tones, "_less_steady_tones", nothing)],
     "linear-noise": [(kinds, "with_normal_shocks", shocks.Tamed)],
-    "heavy-shocks": [(shocks, "_is_heavy", never)],
+    "heavy-shocks": [(shocks, "_excess", nothing)],
+    "forgotten-shocks": [(shocks, "_suit_ranks", never)],
+    "undone-shocks": [(shocks, "_are_undone", never)],
+    "end-of-tail": [(shocks, "end_of_tail", np.max)],
     "pairs": [(noise, "least_steady_pair", nothing)],
     "steady-slope": [(kinds, "without_drift", same)],
     "unrounding": [(rows, "_unrounded", same)],
@@ -117,6 +126,10 @@ RULES = {
     "roots": [(proportion, "_power", no_root)],
     "compound-growth": [(treatment.growth, "is_compound", never)],
     "cycles-apart": [(search, "_by_cycle", together)],
+    "lone-leap": [(steps, "_lone_leap", nothing)],
+    "one-unit-moves": [(holds, "_move_by_one_unit", never)],
+    "cut-back": [(counters, "_is_cut_back", never)],
+    "early-spreads": [(adjustment, "_spreads", spreads_of_all)],
 }
 # With any other rule off, a search of pattern answers as before, and that takes most of the time.
 OF_PATTERN = "parts", "placing", "drift-null", "values-view", "statistics-view", "added-noise"
@@ -196,13 +209,14 @@ def mean_score(measure, cases):
     return float(np.mean(scores))
 
 
-def without(rule, measured):
+@contextmanager
+def switched_off(rule):
     kept = [(tones, "cycle_of")] + [(kinds, "pattern_changes")] * (rule not in OF_PATTERN)
     savings = [(home, name, partial(remembered, getattr(home, name))) for home, name in kept]
     with ExitStack() as stack:
         for replacement in savings + RULES[rule]:
             stack.enter_context(patch.object(*replacement))
-        print_row(rule, *(mean_score(*column) for column in measured.values()))
+        yield
 
 
 if __name__ == "__main__":
@@ -215,4 +229,5 @@ if __name__ == "__main__":
     measured = columns(options.data, options.quick)
     print_header("Switched off", *measured)
     for rule in options.only:
-        without(rule, measured)
+        with switched_off(rule):
+            print_row(rule, *(mean_score(*column) for column in measured.values()))

@@ -1,110 +1,181 @@
-"""What four rules of `find_changes` are worth on real series with a planted change.
+"""What rules of `find_changes` are worth on real series, most with a planted change.
 
-python benchmarks/planted_changes.py DATA
+python benchmarks/planted_changes.py DATA [--only CASE ...]
 
-The labelled sources of change_rules.py seldom hold what these rules are for.
+The labelled sources of change_rules.py seldom hold what these rules are for. A score is the
+covering, unless its case says otherwise.
 """
 
-import argparse
-import warnings
-from contextlib import ExitStack
-from itertools import pairwise
-from pathlib import Path
-from unittest.mock import patch
+from functools import partial
 
 import numpy as np
 import pandas as pd
-from change_rules import RULES
-from change_series import SOURCES
-from measure import print_header, print_row
+from change_rules import switched_off
+from hosts import daily_returns, hosts, stations
+from planted import compare, in_hosts
 
 import undula
 
-
-def regimes(data, source, shortest):
-    for _, values, (changes, *_) in SOURCES[source](data):
-        for start, end in pairwise([0, *changes, len(values)]):
-            if end - start >= shortest:
-                yield values[start:end][:3000].copy()
+find = partial(undula.find_changes, n_jobs=1)
 
 
-def stations(data):
-    table = pd.read_csv(data / "stations/entries.csv", index_col=0, parse_dates=True)
-    return [column for _, column in table.dropna(axis=1).items()][::3]
+def covering(values, *changes):
+    return lambda: undula.change_covering([list(changes)], find(values).indices, len(values))
 
 
-def stops(data, rng):
-    """A recording falls still, under its usual range."""
-    for values in regimes(data, "TSSB", 600):
-        half, spread = len(values) // 2, values.std()
-        values[half:] = rng.normal(values.min() - spread, 0.03 * spread, len(values) - half)
-        yield values, [half]
+def has_change(values, at, margin):
+    return lambda: (abs(find(values).indices - at) <= margin).any()
 
 
-def closures(data, rng):
+@in_hosts(150)
+def nothing_in_a_short_series(host, time, rng):
+    return covering(host)
+
+
+@in_hosts(600)
+def a_rise(host, time, rng):
+    return covering(host + time * rng.uniform(0.005, 0.05))
+
+
+@in_hosts(600)
+def a_curve(host, time, rng):
+    return covering(host + rng.uniform(3, 10) * np.sin(time / rng.uniform(60, 150)))
+
+
+@in_hosts(600)
+def a_rounded_rise(host, time, rng):
+    return covering(np.round(rng.uniform(0.1, 0.4) * host + rng.uniform(0.02, 0.3) * time))
+
+
+@in_hosts(600)
+def skewed_values(host, time, rng):
+    return covering(np.exp(host))
+
+
+@in_hosts(600)
+def near_copies(host, time, rng):
+    return covering(rng.normal(host[:, None], 0.05, (len(host), 8)))
+
+
+@in_hosts(600)
+def a_bend_beside_spikes(host, time, rng):
+    spikes = 30 * (rng.permutation(len(host)) < 4)
+    return covering(host + abs(time - 350) / 15 + spikes, 350)
+
+
+@in_hosts(600)
+def stairs(host, time, rng):
+    levels = np.cumsum(rng.uniform(4, 10, 15) * rng.choice([-1, 1], 15))
+    return covering(host + levels[time // 40], *range(40, 600, 40))
+
+
+@in_hosts(900)
+def a_small_step(host, time, rng):
+    """The score is the share that are placed exactly."""
+    return has_change(host + rng.uniform(1, 3) * (time >= 500), 500, 0)
+
+
+@in_hosts(900)
+def a_step_beside_a_cyclic_channel(host, time, rng):
+    cycle = rng.normal(np.sin(time / rng.uniform(2, 10)), 0.2)
+    return covering(np.c_[host + rng.uniform(1, 3) * (time >= 500), cycle], 500)
+
+
+@in_hosts(900)
+def hum(host, time, rng):
+    """Two steady tones, which are nearly harmonic."""
+    angles = time * rng.uniform(0.1, 1.2)
+    tones = np.sin(angles) + np.sin(angles * rng.uniform(1.98, 2.02)) / 2
+    return covering(rng.uniform(0.1, 0.5) * host + tones)
+
+
+@in_hosts(100)
+def exact_repeats(host, time, rng):
+    """One piece is played again and again, at a period that is no whole number of samples."""
+    phases = np.arange(1500) / rng.uniform(10, 60) % 1
+    return covering(np.interp(phases, time / len(time), host))
+
+
+@in_hosts(900)
+def a_stop(host, time, rng):
+    still = rng.normal(host.min() - rng.uniform(0, 1), 0.05, len(host))
+    return covering(np.r_[host, still], len(host))
+
+
+@in_hosts(200)
+def a_jump_in_compound_growth(host, time, rng):
+    logs = rng.uniform(0.01, 0.03) * (time + rng.uniform(0.05, 0.3) * host)
+    return covering(np.exp(logs + 0.15 * (time >= 120)), 120)
+
+
+@in_hosts(900)
+def a_disk_that_is_cleaned(host, time, rng):
+    return covering(3000 + np.exp(host / 2).cumsum() - rng.uniform(200, 600) * (time >= 500), 500)
+
+
+def shuffled_prices(data, rng):
+    for returns in daily_returns(data) * 4:
+        yield "prices", covering(np.exp(0.02 * rng.permutation(returns).cumsum()))
+
+
+def a_stock_split(data, rng):
+    for returns in daily_returns(data) * 4:
+        price = np.exp(0.02 * rng.permutation(returns).cumsum())
+        yield "prices", covering(price / np.repeat([1, 2], [400, 600]), 400)
+
+
+def a_closure(data, rng):
     """A station all but closes for 40 days."""
     for entries in stations(data):
-        yield entries * np.where(abs(np.arange(len(entries)) - 619.5) < 20, 0.02, 1), [600, 640]
+        is_closed = abs(np.arange(len(entries)) - 619.5) < 20
+        yield "stations", covering(entries * np.where(is_closed, 0.02, 1), 600, 640)
 
 
-def flips(data, rng):
-    """Of the two channels that move together most, one is turned over."""
-    for values in regimes(data, "Motion", 400):
-        if values.size == len(values):
-            continue
-        likeness = np.triu(abs(np.corrcoef(np.diff(values.T))), 1)
-        pair = values[:, np.unravel_index(np.nanargmax(likeness), likeness.shape)]
-        half = len(pair) // 2
-        pair[half:, 1] = 2 * pair[half, 1] - pair[half:, 1]
-        yield pair, [half]
+def busier_weekends(data, rng):
+    """The score is the share that are placed within two weeks."""
+    for entries in stations(data):
+        is_busier = (np.arange(240) >= 120) & (entries.index[60:300].dayofweek >= 5)
+        yield "stations", has_change(entries[60:300] * (1 + is_busier), 120, 14)
 
 
 def growing_counts(data, rng):
     """A steadily growing share of a station's entries is counted, which is no change."""
     for entries in stations(data):
         counts = rng.binomial(entries[:500].astype(int), np.geomspace(0.002, 0.06, 500))
-        yield pd.Series(counts, entries.index[:500]), []
+        yield "stations", covering(pd.Series(counts, entries.index[:500]))
 
 
-def partings(data, rng):
-    """The shuffled returns of two stocks that move together are, from halfway, shuffled apart."""
-    closes = pd.read_csv(data / "stocks/weekly_close.csv", index_col=0).dropna(axis=1)
-    returns = np.diff(np.log(closes.loc[:, closes.std() > 0].to_numpy()), axis=0)
-    likeness = np.triu(np.corrcoef(returns.T), 1)
-    for first in np.argsort(-likeness.max(axis=1))[:30]:
-        pair = returns[:, [first, likeness[first].argmax()]]
-        pair = np.vstack([rng.permutation(pair) for _ in range(4)])
-        half = len(pair) // 2
-        rng.shuffle(pair[half:, 1])
-        yield pair, [half]
+def channels_that_part(data, rng):
+    """Two channels have the same piece of a host, and later two different ones."""
+    pieces = list(hosts(data, 800))
+    for (source, host), (_, other) in zip(pieces[::2], pieces[1::2], strict=False):
+        follower = np.where(np.arange(800) < 400, host, other)
+        yield source, covering(rng.normal(np.c_[host, follower], 0.3), 400)
 
 
 CASES = {
-    stops: "stopping-cycle",
-    closures: "glaring",
-    flips: "pairs",
-    partings: "pairs",
-    growing_counts: "roots",
+    nothing_in_a_short_series: ["start-weight", "calm"],
+    a_rise: ["steady-slope", "calm"],
+    a_curve: ["smooth-curve", "calm"],
+    a_rounded_rise: ["unrounding", "one-unit-moves"],
+    skewed_values: ["ranks", "forgotten-shocks"],
+    near_copies: ["redundancy"],
+    a_bend_beside_spikes: ["trend-spikes"],
+    stairs: ["end-of-tail", "undone-shocks"],
+    a_small_step: ["lone-leap"],
+    a_step_beside_a_cyclic_channel: ["cycles-apart"],
+    hum: ["tones"],
+    exact_repeats: ["slipping-cycle"],
+    a_stop: ["stopping-cycle"],
+    a_jump_in_compound_growth: ["compound-growth"],
+    a_disk_that_is_cleaned: ["cut-back"],
+    shuffled_prices: ["heavy-shocks", "linear-noise", "laws"],
+    a_stock_split: ["end-of-tail"],
+    a_closure: ["glaring"],
+    busier_weekends: ["early-spreads"],
+    growing_counts: ["roots"],
+    channels_that_part: ["pairs"],
 }
 
-
-def coverings(cases, rule):
-    with ExitStack() as stack:
-        for replacement in RULES[rule]:
-            stack.enter_context(patch.object(*replacement))
-        found = [undula.find_changes(values, n_jobs=1).indices for values, _ in cases]
-    both = zip(cases, found, strict=True)
-    return np.array([undula.change_covering(truth, at, len(x)) for (x, truth), at in both])
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("data", type=Path, help="the folder that holds the data sets")
-    data = parser.parse_args().data
-    warnings.simplefilter("ignore", undula.Note)
-    print_header("Rule", "Planted", "Series", "Covering", "Without it", "Better with it", "Worse")
-    for planted, rule in CASES.items():
-        cases = list(planted(data, np.random.default_rng(0)))
-        kept, without = coverings(cases, "none"), coverings(cases, rule)
-        counts = (int(np.sum(sign * (kept - without) > 0.02)) for sign in (1, -1))
-        print_row(rule, planted.__name__, len(cases), kept.mean(), without.mean(), *counts)
+    compare(__doc__, CASES, switched_off)

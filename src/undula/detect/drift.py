@@ -8,7 +8,7 @@ from undula.detect.quantiles import median, quantile
 from undula.detect.windows import SECTIONS
 
 
-def steady_slope(values: Floats, missing: Booleans, elapsed: Floats, period: int) -> float:
+def steady_slope(values: Floats, missing: Booleans, elapsed: Floats, period: int = 0) -> float:
     """Return the slope that most pieces of a row share, or 0 if they do not."""
     if len(values) < 2 * SECTIONS:
         return 0.0
@@ -25,6 +25,13 @@ def steady_slope(values: Floats, missing: Booleans, elapsed: Floats, period: int
     # Least squares is far more precise, unless a step has pulled it away from the median.
     fine = float(np.polyfit(times - times[0], means, 1)[0])
     return fine if abs(fine - rough) < scatter else rough
+
+
+def steady_rise(values: Floats, missing: Booleans, elapsed: Floats, period: int = 0) -> Floats:
+    """Return the line to take out of a row; none if it would leave only rounding errors."""
+    slope = steady_slope(values, missing, elapsed, period)
+    is_noisy = slope and median(abs(np.diff(values) - slope * np.diff(elapsed))) > 1e-6
+    return np.asarray((elapsed - elapsed.mean()) * (slope if is_noisy else 0.0))
 
 
 def pieces_of(values: Array, count: int) -> Array:

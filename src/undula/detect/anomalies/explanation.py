@@ -46,7 +46,7 @@ def explained(
     transform: str | None,
 ) -> list[Anomaly]:
     """Give each event the oddest value in its first channel, and the forecast of that."""
-    if not events:
+    if not any(np.isnan(event.expected) for event in events):
         return events
     data, offset = history.data, history.n_borrowed
     names = channel_names(data, range(data.n_channels))

@@ -21,7 +21,7 @@ from undula.detect.anomalies.spikes import spike_scores, with_bursts
 from undula.detect.anomalies.stretches import WidthScores, pooled, widths_for, window_scores
 from undula.detect.anomalies.stuck import stuck_scores
 from undula.detect.anomalies.switches import switch_scores
-from undula.detect.drift import steady_slope
+from undula.detect.drift import steady_rise
 from undula.detect.linear import LinearNoise, chance_gain, linear_noise
 from undula.detect.quantiles import median, quantile
 from undula.detect.windows import LAGS
@@ -90,7 +90,7 @@ def _against_itself(recorded: Trace, gate: float, n_jobs: int | None) -> tuple[_
     if odd and (noise := linear_noise(row.values)) and noise.is_gaussian:
         for curve in odd:
             _discount_chance(curve, noise)
-    samples = np.max([samples, spiky, shifts], axis=0)
+    samples = np.maximum(np.maximum(samples, spiky), shifts)
     if samples.any():
         is_usual, unrepeated = repeats(series)
         for curve in (samples, around, stretches):
@@ -104,14 +104,12 @@ def _with_reference(
     own: _Scores, against: list[WidthScores], known: Booleans
 ) -> tuple[_Scores, bool]:
     """Add the scores against a reference to a row's own, if it fits; and tell whether it does."""
-    length, narrowest = len(known), against[0]
+    length = len(known)
     beside = pooled(against, length)
-    is_alike = narrowest.least.repeat(narrowest.cell)[:length] < 0.5
-    is_odd = np.maximum(own.samples, own.stretches) > 1
     # A window that spans much of the row would spread one fault over all of it.
     narrow = pooled(against[: max(1, len(widths_for(length)))], length)
-    if median(beside) > 1 and 2 * np.sum(is_alike & is_odd) > is_alike.sum():
-        own = _Scores.none(length)  # The fault is the rule, so the healthy part stands out.
+    if median(beside) > 1 and _healthy_part_is_odd(own, against[0]):  # The fault is the rule.
+        own = _Scores.none(length)
     elif quantile(narrow[known], 0.1) >= 0.5:  # Not even a tenth of it is clearly alike.
         return own, False
     # Compressed, so that a state which the reference lacks does not outrank a fault.
@@ -120,18 +118,23 @@ def _with_reference(
     return _Scores(own.samples, around, stretches, [*own.searches, against]), True
 
 
+def _healthy_part_is_odd(own: _Scores, against: WidthScores) -> bool:
+    """Tell whether most of what resembles the reference stands out in the row itself."""
+    is_alike = against.least.repeat(against.cell)[: len(own.samples)] < 0.5
+    is_odd = np.maximum(own.samples, own.stretches) > 1
+    return bool(2 * np.sum(is_alike & is_odd) > is_alike.sum())
+
+
 def _drift(series: Trace) -> Floats:
     """Return a row's steady rise, on which a shifted stretch resembles an earlier or later one."""
-    times = np.arange(float(len(series.values)))
-    slope = steady_slope(*series, times, period=0)
-    # An exact line would leave only its rounding errors.
-    return times * (slope if slope and median(abs(np.diff(series.values) - slope)) > 1e-6 else 0)
+    return steady_rise(*series, np.arange(float(len(series.values))))
 
 
 def _less_shared_drift(reference: Trace, series: Trace) -> tuple[Trace, Trace]:
     """Take out a rise that both have, and start them alike: no level is then the usual one."""
-    known, new = _drift(reference), _drift(series)
-    if not (known.any() and new.any() and 0.5 < new[1] / known[1] < 2):
+    known = _drift(reference)
+    new = _drift(series) if known.any() else known
+    if not (new.any() and 0.5 < (new[1] - new[0]) / (known[1] - known[0]) < 2):
         return reference, series
     reference = reference._replace(values=reference.values - known)
     series = series._replace(values=series.values - new)

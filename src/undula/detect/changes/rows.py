@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers
-from undula.detect.drift import pieces_of, steady_slope
+from undula.detect.drift import pieces_of, steady_rise, steady_slope
 from undula.detect.preparation import Prepared
 from undula.detect.preparation.scale import usual_range
 from undula.detect.windows import SECTIONS
@@ -50,7 +50,7 @@ def searched_rows(prepared: Prepared, keep_exact: bool = False) -> Rows:
 def _unrounded(values: Floats, missing: Booleans, elapsed: Floats) -> Floats:
     """Dither a steady rise that is rounded so coarsely that it comes in stairs."""
     steps = abs(np.diff(values[~missing]))
-    if 2 * np.count_nonzero(steps) < len(steps) and steady_slope(values, missing, elapsed, 0):
+    if 2 * np.count_nonzero(steps) < len(steps) and steady_slope(values, missing, elapsed):
         return np.random.default_rng(0).normal(values, steps[steps > 0].min() / 2)
     return values
 
@@ -103,7 +103,7 @@ def without_drift(rows: Rows, period: int) -> Rows:
     """Take out the slope of each row that climbs or falls at one rate in most of its pieces."""
     values = rows.values.copy()
     for row, missing in zip(values, rows.missing, strict=True):
-        if slope := steady_slope(row, missing, rows.elapsed, period):
-            row -= slope * (rows.elapsed - rows.elapsed.mean())
+        if (rise := steady_rise(row, missing, rows.elapsed, period)).any():
+            row -= rise
             row /= row.std() or 1.0
     return rows._replace(values=values)

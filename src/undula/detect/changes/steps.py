@@ -78,13 +78,17 @@ def sharpened(values: Floats, start: int, rough: int, end: int) -> int:
     old, new, spread = _step_and_spread(values[known[:split]], values[known[split:]])
     near = known[(split + 1) // 2 : (split + len(known)) // 2 + 1]
     if abs(new - old) <= _CLEAR * spread:
-        # Beside slow swings a step is small, but it still dwarfs every other move.
-        moves = np.diff(values[known]) * np.sign(new - old)
-        leap = known[moves.argmax() + 1]
-        is_alone = len(moves) > LEAST_LENGTH and moves.max() > 2 * np.partition(abs(moves), -2)[-2]
-        return int(leap) if is_alone and leap in near else rough
+        leap = _lone_leap(np.sign(new - old) * values[known])
+        return int(known[leap]) if leap and known[leap] in near else rough
     advantage = abs(values[near] - new) - abs(values[near] - old)
     return int(near[(np.cumsum(advantage) - advantage).argmax()])
+
+
+def _lone_leap(values: Floats) -> int:
+    """Return where a rise dwarfs every other move, as a small step in slow swings does; or 0."""
+    moves = np.diff(values)
+    is_alone = len(moves) > LEAST_LENGTH and moves.max() > 2 * np.partition(abs(moves), -2)[-2]
+    return int(moves.argmax()) + 1 if is_alone else 0
 
 
 def step_strength(values: Floats, start: int, change: int, end: int) -> float:

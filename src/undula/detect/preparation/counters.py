@@ -28,10 +28,7 @@ def is_counter(known: Floats, elapsed: Floats) -> bool:
     resets = is_reset(known[:-1], known[1:])
     if (n_falls - resets.sum()) * _RISES_PER_GLITCH > n_rises:
         return False
-    # A glitch is undone. A level that is cut back for good, as a disk's is, is no total.
-    lasting = median_filter(known, 5, mode="nearest")
-    is_cut = -np.diff(lasting) > _RISES_PER_RESET * usual_range(abs(steps))[1]
-    if (is_cut & ~is_reset(lasting[:-1], lasting[1:])).any() and not resets.any():
+    if not resets.any() and _is_cut_back(known):
         return False
     gains = (steps / np.diff(elapsed))[~resets]
     low, high = usual_range(gains)
@@ -45,6 +42,13 @@ def is_counter(known: Floats, elapsed: Floats) -> bool:
     teeth = np.diff(np.flatnonzero(resets | (-steps > RESET_SHARE * np.ptp(known))))
     is_sawtooth = len(teeth) > 1 and np.ptp(teeth) <= 1
     return bool(not is_line or (resets.any() and not is_sawtooth))
+
+
+def _is_cut_back(known: Floats) -> bool:
+    """Tell whether a level falls part of the way for good, as a disk's does. A glitch is undone."""
+    lasting = median_filter(known, 5, mode="nearest")
+    is_cut = -np.diff(lasting) > _RISES_PER_RESET * usual_range(abs(np.diff(known)))[1]
+    return bool((is_cut & ~is_reset(lasting[:-1], lasting[1:])).any())
 
 
 def is_reset(before: Floats, after: Floats) -> Booleans:

@@ -28,8 +28,12 @@ def held_samples(values: Floats) -> Booleans:
         and np.median(runs[is_known]) <= _LONGEST_HOLD
         and 2 * len(np.unique(readings[is_known])) > np.count_nonzero(is_known)
     )
-    # Rounded readings of a slow rise repeat too, but then move by just one unit.
-    moves = abs(np.diff(readings[is_known]))
-    if not is_held or np.mean(moves < 1.5 * moves[moves > 0].min()) > 0.75:
+    if not is_held or _move_by_one_unit(readings[is_known]):
         return np.zeros(len(values), bool)
     return np.asarray(is_repeat & (runs <= 4 * np.quantile(runs[is_known], 0.9)).repeat(runs))
+
+
+def _move_by_one_unit(readings: Floats) -> bool:
+    """Tell the rounded readings of a slow rise, which repeat too."""
+    moves = abs(np.diff(readings))
+    return bool(np.mean(moves < 1.5 * moves[moves > 0].min()) > 0.75)

@@ -7,14 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers
-from undula.detect.quantiles import order_statistic
-from undula.detect.seasons.units import Units
+from undula.detect.seasons.units import Units, usual_error
 
 LEAST_ERRORS = 8
 # Weekends and nights are noisy in their own way, so each band of forecasts has its own spread.
 _BANDS, _LEAST_IN_BAND = 6, 30
-_SHARE = 0.68  # Unlike the median, this quantile of the errors is seldom 0 for small counts.
-_EFFICIENCY = 0.55  # Degrees of freedom for each error: that quantile's efficiency as an estimator.
+_EFFICIENCY = 0.55  # Degrees of freedom for each error: the efficiency of `usual_error`.
 # The noisiest band's spread is at most this many times any other's, in the series' units.
 _MOST_SPREAD_RATIO = 20
 # The chance that Gaussian noise gives any finding: in one series, and in a collection of any size.
@@ -54,10 +52,7 @@ def spread_of(errors: Floats, expected: Floats, units: Units, is_learned: Boolea
     bands = bands_of(expected, is_learned)
     sizes, learned = abs(errors[is_learned]), bands[is_learned]
     counts = np.bincount(learned)
-    spreads = np.array(
-        [order_statistic(sizes[learned == band], _SHARE) for band in range(len(counts))]
-    )
-    spreads /= _NORMAL.inv_cdf(0.5 + _SHARE / 2)
+    spreads = np.array([usual_error(sizes[learned == band]) for band in range(len(counts))])
     # An error of 1 on a log scale is about as large as the value itself.
     worth = np.exp(expected) if units.shift else np.ones(len(expected))
     noisiest = (spreads * np.bincount(learned, worth[is_learned]) / counts).max()

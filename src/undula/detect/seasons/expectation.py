@@ -12,7 +12,7 @@ from undula.detect.seasons.calendar import LEAST_CYCLES, Calendar, Season
 from undula.detect.seasons.forecast import CYCLES_KEPT, DAYS_KEPT, forecast
 from undula.detect.seasons.recurrence import recurring
 from undula.detect.seasons.trends import trends
-from undula.detect.seasons.units import Units, medians_by
+from undula.detect.seasons.units import Units, medians_by, usual_error
 
 # A cycle is chosen if it leaves at most this share of the error that a simpler one does.
 _BETTER = 0.9
@@ -165,8 +165,7 @@ def _limits(errors: Floats, calendar: Calendar, first_judged: int) -> Floats:
     """Return how far off a new day may be and still be learned from, so that a fault stays odd."""
     past = slice(first_judged)
     daily = abs(medians_by(errors[past], calendar.days[past]))
-    # The 68th centile: a deviation that a few odd days in each fortnight do not move.
-    usual = order_statistic(np.append(daily[~np.isnan(daily)], 0), 0.68)
+    usual = usual_error(np.append(daily[~np.isnan(daily)], 0))
     limits = _FAR * (usual or np.inf) + abs(recurring(errors, calendar, first_judged))
     limits[past] = np.inf
     return np.asarray(limits)

@@ -12,6 +12,8 @@ _LEAST_MONTHS = 5  # A median of fewer could be moved by two outliers.
 def recurring(errors: Floats, calendar: Calendar, first_judged: int) -> Floats:
     """Return as much of each error as is usual for its time of the year or day of the month."""
     yearly = _yearly(errors, calendar, first_judged)
+    if calendar.seconds is None:
+        return yearly
     return yearly + _monthly(errors, errors - yearly, calendar, first_judged)
 
 

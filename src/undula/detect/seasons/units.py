@@ -32,7 +32,7 @@ class Units(NamedTuple):
     def of(values: Floats) -> "Units":
         """Choose the units of a channel."""
         known = values[~np.isnan(values)]
-        resolution = next((10.0**-at for at in range(4) if (known == known.round(at)).all()), 0.0)
+        resolution = _last_place(known)
         if not known.any() or known.min() < 0:
             return Units(0.0, resolution)
         usual = order_statistic(known[known > 0], 0.5)
@@ -57,6 +57,19 @@ class Units(NamedTuple):
         return (
             np.where(errors < 0, np.expm1(np.minimum(errors, 0)), errors) if self.shift else errors
         )
+
+
+def _last_place(known: Floats) -> float:
+    """Return the last decimal place to which some values were rounded, or 0 if there are many."""
+    return next((10.0**-at for at in range(4) if (known == known.round(at)).all()), 0.0)
+
+
+def usual_error(sizes: Floats) -> float:
+    """Return the size that 68% of errors keep within, which for Gaussian ones is their deviation.
+
+    Unlike their median it is seldom 0 for small counts, and a few great errors do not move it.
+    """
+    return order_statistic(sizes, math.erf(math.sqrt(0.5)))
 
 
 def robust_spread(values: Floats) -> float:
