@@ -171,7 +171,7 @@ CASES = {
     a_long_shift: ["excursions"],
     three_shifts: ["excursions"],
     a_long_lull: ["excursions of spread"],
-    a_brief_burst: ["bursts", "mending"],
+    a_brief_burst: ["mending"],
     a_stuck_sensor: ["stuck"],
     a_shift_on_a_rise: ["drift"],
     a_dip_in_growth: ["laws of noise"],

@@ -27,9 +27,14 @@ def has_change(values, at, margin):
     return lambda: (abs(find(values).indices - at) <= margin).any()
 
 
-@in_hosts(150)
-def nothing_in_a_short_series(host, time, rng):
-    return covering(host)
+@in_hosts(3000)
+def differences_of_shuffled_values(host, time, rng):
+    return covering(np.diff(rng.permutation(host)))
+
+
+@in_hosts(600)
+def a_step_beside_a_clock(host, time, rng):
+    return covering(np.c_[time, host + 3 * (time >= 350)], 350)
 
 
 @in_hosts(600)
@@ -145,6 +150,12 @@ def growing_counts(data, rng):
         yield "stations", covering(pd.Series(counts, entries.index[:500]))
 
 
+def a_louder_channel_beside_another_source(data, rng):
+    pieces = list(hosts(data, 900))
+    for (source, host), at in zip(pieces, rng.permutation(len(pieces)), strict=True):
+        yield source, covering(np.c_[host * np.repeat([1, 2], [500, 400]), pieces[at][1]], 500)
+
+
 def channels_that_part(data, rng):
     """Two channels have the same piece of a host, and later two different ones."""
     pieces = list(hosts(data, 800))
@@ -154,8 +165,9 @@ def channels_that_part(data, rng):
 
 
 CASES = {
-    nothing_in_a_short_series: ["start-weight", "calm"],
-    a_rise: ["steady-slope", "calm"],
+    differences_of_shuffled_values: ["start-weight"],
+    a_step_beside_a_clock: ["exact-rows"],
+    a_rise: ["steady-slope"],
     a_curve: ["smooth-curve", "calm"],
     a_rounded_rise: ["unrounding", "one-unit-moves"],
     skewed_values: ["ranks", "forgotten-shocks"],
@@ -164,6 +176,7 @@ CASES = {
     stairs: ["end-of-tail", "undone-shocks"],
     a_small_step: ["lone-leap"],
     a_step_beside_a_cyclic_channel: ["cycles-apart"],
+    a_louder_channel_beside_another_source: ["cycles-apart"],
     hum: ["tones"],
     exact_repeats: ["slipping-cycle"],
     a_stop: ["stopping-cycle"],

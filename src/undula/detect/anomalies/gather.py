@@ -17,7 +17,7 @@ from undula.detect.anomalies.excursions import excursion_scores
 from undula.detect.anomalies.relations import residual_scores, residuals
 from undula.detect.anomalies.repeats import repeats
 from undula.detect.anomalies.rows import Trace, least_step_of, reading_positions, runs_of, unit_rows
-from undula.detect.anomalies.spikes import spike_scores, with_bursts
+from undula.detect.anomalies.spikes import Spikes, spike_scores
 from undula.detect.anomalies.stretches import WidthScores, pooled, widths_for, window_scores
 from undula.detect.anomalies.stuck import stuck_scores
 from undula.detect.anomalies.switches import switch_scores
@@ -68,21 +68,18 @@ def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | No
 
 
 def _against_itself(recorded: Trace, gate: float, n_jobs: int | None) -> tuple[_Scores, Trace]:
-    """Return the scores of a row that varies, and the row without its lone spikes."""
+    """Return the scores of a row that varies, and the row without its spikes."""
     drift, least_step = _drift(recorded), least_step_of(recorded)
     series = despiked = recorded._replace(values=recorded.values - drift)
-    length, known = len(drift), ~series.missing
+    length = len(drift)
     samples, around = stuck_scores(recorded), np.zeros(length, np.float32)
-    if (known & (samples <= 1)).sum() >= LAGS:  # Leave stuck runs out of the baseline.
+    if (~series.missing & (samples <= 1)).sum() >= LAGS:  # Leave stuck runs out of the baseline.
         despiked = series._replace(missing=series.missing | (samples > 1))
     (row,) = unit_rows(despiked, least_step=least_step)
     spikes = spike_scores(row)
-    spiky, is_lone = with_bursts(spikes.scores)
-    if is_lone.any():
+    if (spikes.scores > 1).any():
         around = pooled(window_scores(row, None, 1.5 * gate, n_jobs, is_coarse=True), length)
-        # Windows are scored without the spikes too, to see what else is odd.
-        values = np.where(known, series.values - is_lone * spikes.errors * row.scale, np.nan)
-        despiked = despiked._replace(values=interpolated(values))
+        despiked = despiked._replace(values=_mended(series, spikes, row.scale))
         (row,) = unit_rows(despiked, least_step=least_step)
     by_width = window_scores(row, None, gate, n_jobs)
     stretches, shifts = pooled(by_width, length), excursion_scores(row).astype(np.float32)
@@ -90,7 +87,7 @@ def _against_itself(recorded: Trace, gate: float, n_jobs: int | None) -> tuple[_
     if odd and (noise := linear_noise(row.values)) and noise.is_gaussian:
         for curve in odd:
             _discount_chance(curve, noise)
-    samples = np.maximum(np.maximum(samples, spiky), shifts)
+    samples = np.maximum(np.maximum(samples, spikes.scores), shifts)
     if samples.any():
         is_usual, unrepeated = repeats(series)
         for curve in (samples, around, stretches):
@@ -98,6 +95,12 @@ def _against_itself(recorded: Trace, gate: float, n_jobs: int | None) -> tuple[_
         samples = np.maximum(samples, unrepeated)
     found = _Scores(samples, around, stretches, [by_width])
     return found, recorded._replace(values=despiked.values + drift)
+
+
+def _mended(series: Trace, spikes: Spikes, scale: float) -> Floats:
+    """Return the values without their spikes, so that windows can show what else is odd."""
+    values = series.values - (spikes.scores > 1) * spikes.errors * scale
+    return interpolated(np.where(series.missing, np.nan, values))
 
 
 def _with_reference(

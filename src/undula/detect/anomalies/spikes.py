@@ -8,11 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from undula.base.arrays import Booleans, Floats, Integers
-from undula.detect.anomalies.rows import (
-    RARE,
-    ScaledRow,
-    runs_of,
-)
+from undula.detect.anomalies.rows import RARE, ScaledRow, runs_of
 from undula.detect.quantiles import quantile
 from undula.detect.windows import LAGS, MOST_SAMPLED, RESOLUTION, SECTIONS, spread
 
@@ -40,17 +36,6 @@ def spike_scores(row: ScaledRow) -> Spikes:
     absent = np.pad(row.missing, 1, constant_values=True)
     limits[absent[:-2] | absent[2:]] = max(_limit(one_sided[-MOST_SAMPLED:], least), jump)
     return Spikes(np.abs(errors) / limits, errors)
-
-
-def with_bursts(scores: Floats) -> tuple[Floats, Booleans]:
-    """Join four or more spikes that come close together, and mark the others, which stand alone."""
-    is_lone, joined = scores > 1, scores.copy()
-    starts, spans = runs_of(is_lone)[:, 0], runs_of(is_lone, 2 * LAGS)
-    for start, end in spans[np.diff(starts.searchsorted(spans)).ravel() >= 4]:
-        inside = scores[start:end]
-        joined[start:end] = np.maximum(inside, inside[inside > 1].min())
-        is_lone[start:end] = False
-    return joined, is_lone
 
 
 def trimmed_fit(terms: Floats, target: Floats, dropped: float) -> Floats:

@@ -74,8 +74,12 @@ def _excess(noise: LinearNoise) -> Floats | None:
 
 
 def _are_undone(scores: Floats) -> bool:
-    """Tell stairs from a walk with great jumps: their small moves are soon taken back."""
-    return bool(scores[1:] @ scores[:-1] < -2 * math.sqrt(len(scores)))
+    """Tell stairs from a walk with great jumps: their small moves are soon taken back.
+
+    This is the variance ratio of Lo and MacKinlay (1988), two standard errors under a walk's 1.
+    """
+    ratio = np.convolve(scores, np.ones(LAGS), "valid").var() / LAGS
+    return bool(ratio < 1 - 2 * math.sqrt(4 * LAGS / 3 / len(scores)))
 
 
 def end_of_tail(sizes: Floats) -> float:
