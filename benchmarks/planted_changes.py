@@ -156,6 +156,13 @@ def a_louder_channel_beside_another_source(data, rng):
         yield source, covering(np.c_[host * np.repeat([1, 2], [500, 400]), pieces[at][1]], 500)
 
 
+def a_price_beside_another_source(data, rng):
+    runs = daily_returns(data)
+    for source, host in hosts(data, 900):
+        returns = rng.permutation(runs[rng.integers(len(runs))])[:900]
+        yield source, covering(np.c_[host, np.exp(0.02 * returns.cumsum())])
+
+
 def channels_that_part(data, rng):
     """Two channels have the same piece of a host, and later two different ones."""
     pieces = list(hosts(data, 800))
@@ -177,6 +184,7 @@ CASES = {
     a_small_step: ["lone-leap"],
     a_step_beside_a_cyclic_channel: ["cycles-apart"],
     a_louder_channel_beside_another_source: ["cycles-apart"],
+    a_price_beside_another_source: ["cycles-apart"],
     hum: ["tones"],
     exact_repeats: ["slipping-cycle"],
     a_stop: ["stopping-cycle"],

@@ -83,10 +83,10 @@ def _against_itself(recorded: Trace, gate: float, n_jobs: int | None) -> tuple[_
         (row,) = unit_rows(despiked, least_step=least_step)
     by_width = window_scores(row, None, gate, n_jobs)
     stretches, shifts = pooled(by_width, length), excursion_scores(row).astype(np.float32)
-    odd = [curve for curve in (stretches, shifts) if (curve > 1).any()]
+    odd = [scores for scores in (stretches, shifts) if (scores > 1).any()]
     if odd and (noise := linear_noise(row.values)) and noise.is_gaussian:
-        for curve in odd:
-            _discount_chance(curve, noise)
+        for scores in odd:
+            _discount_chance(scores, noise)
     samples = np.maximum(np.maximum(samples, spikes.scores), shifts)
     if samples.any():
         is_usual, unrepeated = repeats(series)
