@@ -21,6 +21,8 @@ from measure import print_header, print_row
 
 import undula
 from undula.detect.anomalies import (
+    against_itself,
+    against_reference,
     events,
     evidence,
     excursions,
@@ -51,7 +53,7 @@ def nothing(row):
     return np.zeros(len(row.values))
 
 
-def no_spikes(row, spike_scores=gather.spike_scores):
+def no_spikes(row, spike_scores=against_itself.spike_scores):
     return spike_scores(row)._replace(scores=nothing(row))
 
 
@@ -59,15 +61,18 @@ RULES = {
     "none": nullcontext(),
     **{name: without_curve(name) for name in CURVES},
     "clean centres": patch.object(stretches, "CLEAN_SHARE", 1.0),
-    "spikes": patch.object(gather, "spike_scores", no_spikes),
+    "spikes": patch.object(against_itself, "spike_scores", no_spikes),
     "edges": patch.object(spikes, "_stands_out", lambda values, _: np.isfinite(values)),
-    "repeats": patch.object(gather, "repeats", lambda row: (nothing(row) > 0, nothing(row))),
-    "mending": patch.object(gather, "_mended", lambda series, *_: series.values),
-    "stuck": patch.object(gather, "stuck_scores", nothing),
-    "excursions": patch.object(gather, "excursion_scores", nothing),
+    "repeats": patch.object(
+        against_itself, "repeats", lambda row, _: (nothing(row) > 0, nothing(row))
+    ),
+    "mending": patch.object(against_itself, "_mended", lambda series, *_: series.values),
+    "stuck": patch.object(against_itself, "stuck_scores", nothing),
+    "excursions": patch.object(against_itself, "excursion_scores", nothing),
     "excursions of spread": patch.object(excursions, "_of_spread", lambda *_: ()),
-    "linear noise": patch.object(gather, "linear_noise", lambda values: None),
-    "drift": patch.object(gather, "_drift", nothing),
+    "long cycles": patch.object(against_itself, "long_cycle_scores", lambda *_: []),
+    "linear noise": patch.object(against_itself, "linear_noise", lambda values: None),
+    "drift": patch.object(against_itself, "drift_of", nothing),
     "joining": patch.object(evidence, "_join_pieces", lambda *_: None),
     "laws of noise": patch.object(proportion, "_power", lambda *_: 0.0),
     "smallest step": patch.object(rows, "LEAST_MOVES", np.inf),
@@ -79,8 +84,8 @@ RULES = {
 OTHER_RULES = {
     "blame": patch.object(events, "_highest_as_target", lambda *_: 0.0),
     "dropouts": patch.object(counters, "_unknown_gains", counters.is_reset),
-    "healthy part": patch.object(gather, "_healthy_part_is_odd", lambda *_: False),
-    "shared drift": patch.object(gather, "_less_shared_drift", lambda *both: both),
+    "healthy part": patch.object(against_reference, "_healthy_part_is_odd", lambda *_: False),
+    "shared drift": patch.object(against_reference, "_less_shared_drift", lambda *both: both),
     "in phase": patch.object(history, "in_phase", lambda past, new: past),
     "last place": patch.object(units, "_last_place", lambda known: 0.0),
     "far days": patch.object(expectation, "_FAR", np.inf),

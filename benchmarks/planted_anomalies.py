@@ -87,6 +87,14 @@ def a_dip_in_growth(host, time, rng):
     return overlap(np.exp(time / 200 + (host - 6 * is_fault) / 20), is_fault)
 
 
+@in_hosts(500)
+def a_flip_in_a_finely_sampled_series(host, time, rng):
+    is_fault = stretches(time, rng, 1, 20)
+    flipped = np.where(is_fault, 2 * host[is_fault].mean() - host, host)
+    values = np.interp(np.arange(0, len(host), 1 / 40), time, flipped)
+    return overlap(rng.normal(values, 0.1), is_fault.repeat(40))
+
+
 @in_hosts(100)
 def exact_repeats(host, time, rng):
     """One piece is played again and again. The score is the share that have no event."""
@@ -175,6 +183,7 @@ CASES = {
     a_stuck_sensor: ["stuck"],
     a_shift_on_a_rise: ["drift"],
     a_dip_in_growth: ["laws of noise"],
+    a_flip_in_a_finely_sampled_series: ["long cycles"],
     exact_repeats: ["repeats"],
     one_of_four_sensors_strays: ["relations", "blame"],
     a_counter_drops_out: ["dropouts"],

@@ -200,6 +200,19 @@ def test_a_few_wide_pulses_that_come_evenly_are_a_cycle(rng):
     return not spans(rng.normal((TIME / rng.uniform(550, 650) + rng.random()) % 1 < 0.3, 0.05))
 
 
+@pytest.mark.parametrize("has_reference", [False, True])
+def test_a_fault_in_a_cycle_longer_than_any_window_is_found(has_reference):
+    def is_right(rng):
+        turns = np.arange(20_000) / 2000
+        x = rng.normal(np.sin(2 * np.pi * turns) * (1 - 0.5 * (abs(turns - 9.25) < 0.25)), 0.1)
+        first = 15_000 if has_reference else 0
+        reference = x[:14_500] if has_reference else None
+        ((start, end),) = spans(x[first:], reference=reference)
+        return start < 18_500 - first < end < start + 4000
+
+    assert rate(is_right) >= 0.9
+
+
 @nine_in_ten
 def test_a_long_plateau_in_slow_noise_is_one_event(rng):
     x = autoregression(rng, 2000, 0.8) + 22 * during(1330, 1720)

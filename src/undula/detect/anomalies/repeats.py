@@ -24,11 +24,15 @@ class Repeats(NamedTuple):
     scores: Floats
 
 
-def repeats(trace: Trace) -> Repeats:
-    """Judge a row by its cycle, or say nothing if it has no sharp one."""
-    values, missing = trace
+def usual_cycle(trace: Trace) -> Cycle:
+    """Find the cycle of a row, whatever its few most extreme samples do."""
     low, high = quantiles(trace.known(), RARE / SECTIONS, 1 - RARE / SECTIONS)
-    cycle = cycle_of(values.clip(low, high), missing)
+    return cycle_of(trace.values.clip(low, high), trace.missing)
+
+
+def repeats(trace: Trace, cycle: Cycle) -> Repeats:
+    """Judge a row by its cycle, or say nothing if it has no sharp one."""
+    values = trace.values
     nothing = Repeats(np.zeros(len(values), dtype=bool), np.zeros(len(values)))
     if not (period := cycle.period):
         return nothing
