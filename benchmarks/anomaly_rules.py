@@ -30,6 +30,7 @@ from undula.detect.anomalies import (
     history,
     rows,
     scores,
+    series,
     spikes,
     stretches,
 )
@@ -66,7 +67,8 @@ RULES = {
     "repeats": patch.object(
         against_itself, "repeats", lambda row, _: (nothing(row) > 0, nothing(row))
     ),
-    "mending": patch.object(against_itself, "_mended", lambda series, *_: series.values),
+    "mending": patch.object(against_itself, "_mended", lambda trace, _: trace.values),
+    "bursts": patch.object(against_itself, "with_bursts", lambda scores: (scores, scores > 1)),
     "stuck": patch.object(against_itself, "stuck_scores", nothing),
     "excursions": patch.object(against_itself, "excursion_scores", nothing),
     "excursions of spread": patch.object(excursions, "_of_spread", lambda *_: ()),
@@ -87,6 +89,7 @@ OTHER_RULES = {
     "healthy part": patch.object(against_reference, "_healthy_part_is_odd", lambda *_: False),
     "shared drift": patch.object(against_reference, "_less_shared_drift", lambda *both: both),
     "in phase": patch.object(history, "in_phase", lambda past, new: past),
+    "habits": patch.object(series, "is_habit", lambda *_: False),
     "last place": patch.object(units, "_last_place", lambda known: 0.0),
     "far days": patch.object(expectation, "_FAR", np.inf),
     "days of the month": patch.object(recurrence, "_monthly", lambda errors, *_: 0.0),

@@ -9,8 +9,9 @@ of the faults with the events that touch them, over their union, unless its case
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from anomaly_rules import OTHER_RULES, RULES
-from hosts import stations
+from hosts import hosts, stations
 from planted import compare, in_hosts
 
 import undula
@@ -53,7 +54,7 @@ def a_long_shift(host, time, rng):
 
 @in_hosts(900)
 def three_shifts(host, time, rng):
-    is_fault = stretches(time, rng, 3, 50)
+    is_fault = stretches(time, rng, 3, 40)
     return overlap(host + 8 * is_fault, is_fault)
 
 
@@ -67,6 +68,13 @@ def a_long_lull(host, time, rng):
 def a_brief_burst(host, time, rng):
     is_fault = stretches(time, rng, 1, 12)
     return overlap(rng.normal(host, 4 * is_fault), is_fault)
+
+
+@in_hosts(900)
+def close_spikes(host, time, rng):
+    """The score is the share that give one event."""
+    values = host + 8 * np.isin(time, 400 + rng.integers(2, 8, 6).cumsum())
+    return lambda: sum(390 < one.peak < 450 for one in find(values)) == 1
 
 
 @in_hosts(900)
@@ -142,6 +150,18 @@ def a_spike_in_a_short_series(host, time, rng):
     return lambda: any(one.peak == 15 and abs(one.expected - true[15]) < 0.5 for one in found())
 
 
+def a_nightly_job(data, rng):
+    """A week of rows, five minutes apart. The score is the share of jobs that are no event."""
+
+    def check(values):
+        is_job = values.index[[one.peak for one in find(values)]].hour.isin([1, 2, 3, 4])
+        return max(0, 1 - is_job.sum() / 7)
+
+    stamps = pd.date_range("2024-01-01", periods=7 * 288, freq="5min")
+    for source, host in hosts(data, len(stamps)):
+        yield source, partial(check, pd.Series(host + 10 * (stamps.hour // 2 == 1), stamps))
+
+
 def coarse_rounding(data, rng):
     """Entries are scaled to a few units of one decimal place, which should raise no event."""
     for entries in stations(data):
@@ -179,7 +199,8 @@ CASES = {
     a_long_shift: ["excursions"],
     three_shifts: ["excursions"],
     a_long_lull: ["excursions of spread"],
-    a_brief_burst: ["mending"],
+    a_brief_burst: ["bursts", "mending"],
+    close_spikes: ["bursts"],
     a_stuck_sensor: ["stuck"],
     a_shift_on_a_rise: ["drift"],
     a_dip_in_growth: ["laws of noise"],
@@ -191,6 +212,7 @@ CASES = {
     lasting_noise: ["joining"],
     a_fall_from_a_shared_rise: ["shared drift"],
     a_spike_in_a_short_series: ["in phase"],
+    a_nightly_job: ["habits"],
     coarse_rounding: ["last place"],
     a_lasting_drop: ["far days"],
     month_end_peaks: ["days of the month"],

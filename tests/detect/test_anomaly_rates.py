@@ -172,7 +172,7 @@ def test_a_burst_in_rare_counts_leaves_the_single_ones_usual(rng):
 
 @pytest.mark.parametrize(("shift", "gain"), [(8, 1), (0, 4), (0, 0.1)])
 def test_a_fault_that_comes_again_is_an_event_each_time(shift, gain):
-    outages = [(250, 400), (1000, 1120), (1400, 1550)]
+    outages = [(250, 350), (1000, 1090), (1400, 1500)]
     is_out = np.any([during(*outage) for outage in outages], axis=0)
 
     def is_right(rng):
@@ -211,6 +211,28 @@ def test_a_fault_in_a_cycle_longer_than_any_window_is_found(has_reference):
         return start < 18_500 - first < end < start + 4000
 
     assert rate(is_right) >= 0.9
+
+
+@nine_in_ten
+def test_a_burst_of_spikes_is_one_event(rng):
+    x = rng.normal(size=2000) + 10 * np.isin(TIME, 900 + rng.integers(2, 8, 8).cumsum())
+    return len(spans(x)) == 1
+
+
+@nine_in_ten
+def test_the_runs_of_a_machine_that_is_often_on_are_no_excursions(rng):
+    lengths = np.c_[rng.integers(150, 300, 5), rng.integers(60, 120, 5)].ravel()[:-1]
+    x = rng.normal(np.repeat(np.arange(9) % 2 * 10, lengths), 0.3)
+    return all(end - start < 30 for start, end in spans(x))
+
+
+@nine_in_ten
+def test_a_nightly_job_is_usual_but_one_at_noon_is_not(rng):
+    stamps = pd.date_range("2024-01-01", periods=7 * 288, freq="5min")
+    x = pd.Series(rng.normal(20 + 30 * (stamps.hour // 2 == 1), 3), stamps)
+    return not spans(x) and is_one_event(
+        x + 30 * (abs(np.arange(len(x)) - 1010) < 12), 999, 1022, 4
+    )
 
 
 @nine_in_ten

@@ -10,7 +10,7 @@ from undula.detect.anomalies.excursions import excursion_scores
 from undula.detect.anomalies.long_cycles import long_cycle_scores
 from undula.detect.anomalies.repeats import repeats, usual_cycle
 from undula.detect.anomalies.rows import Trace, least_step_of, runs_of, unit_rows
-from undula.detect.anomalies.spikes import Spikes, spike_scores
+from undula.detect.anomalies.spikes import spike_scores, with_bursts
 from undula.detect.anomalies.stretches import pooled, window_scores
 from undula.detect.anomalies.stuck import stuck_scores
 from undula.detect.cycle import Cycle
@@ -20,7 +20,7 @@ from undula.detect.windows import LAGS
 
 
 def against_itself(recorded: Trace, gate: float, n_jobs: int | None) -> tuple[Curves, Trace]:
-    """Return the scores of a row that varies, and the row without its spikes."""
+    """Return the scores of a row that varies, and the row without its lone spikes."""
     drift, least_step = drift_of(recorded), least_step_of(recorded)
     series = despiked = recorded._replace(values=recorded.values - drift)
     length = len(drift)
@@ -29,12 +29,13 @@ def against_itself(recorded: Trace, gate: float, n_jobs: int | None) -> tuple[Cu
         despiked = series._replace(missing=series.missing | (samples > 1))
     (row,) = unit_rows(despiked, least_step=least_step)
     spikes = spike_scores(row)
-    if (spikes.scores > 1).any():
+    spiky, is_lone = with_bursts(spikes.scores)
+    if is_lone.any():
         around = pooled(window_scores(row, None, 1.5 * gate, n_jobs, is_coarse=True), length)
-        despiked = despiked._replace(values=_mended(series, spikes, row.scale))
+        despiked = despiked._replace(values=_mended(series, is_lone * spikes.errors * row.scale))
         (row,) = unit_rows(despiked, least_step=least_step)
     by_width, cycle = window_scores(row, None, gate, n_jobs), usual_cycle(series)
-    found = Curves(np.maximum(samples, spikes.scores), around, pooled(by_width, length), [by_width])
+    found = Curves(np.maximum(samples, spiky), around, pooled(by_width, length), [by_width])
     found = found.with_long_cycle(long_cycle_scores(row, None, cycle.period, gate, n_jobs))
     shifts = excursion_scores(row).astype(np.float32)
     odd = [scores for scores in (found.stretches, shifts) if (scores > 1).any()]
@@ -50,10 +51,9 @@ def drift_of(series: Trace) -> Floats:
     return steady_rise(*series, np.arange(float(len(series.values))))
 
 
-def _mended(series: Trace, spikes: Spikes, scale: float) -> Floats:
-    """Return the values without their spikes, so that windows can show what else is odd."""
-    values = series.values - (spikes.scores > 1) * spikes.errors * scale
-    return interpolated(np.where(series.missing, np.nan, values))
+def _mended(series: Trace, errors: Floats) -> Floats:
+    """Return the values less the errors of spikes, so that windows can show what else is odd."""
+    return interpolated(np.where(series.missing, np.nan, series.values - errors))
 
 
 def _discount_chance(stretches: Floats32, noise: LinearNoise) -> None:

@@ -21,7 +21,7 @@ from undula.detect.seasons.judgement import Band, judge
 
 ChannelName = str | int
 
-_NEARLY = 0.75  # An event is weekly if other weeks reach this share of its score.
+_NEARLY = 0.75  # An event is a habit if other days or weeks reach this share of its score.
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,16 +118,19 @@ def refuse_if_shut(history: History, members: dict[ChannelName, Member]) -> None
         raise InputError(f"It has been at about 0 since {when}.")
 
 
-def comes_weekly(event: Anomaly, scores: Floats, calendar: Calendar) -> bool:
-    """Tell whether most other weeks are nearly as odd at that time, as at the edge of a weekend."""
+def is_habit(event: Anomaly, scores: Floats, calendar: Calendar) -> bool:
+    """Tell whether most other days or weeks are nearly as odd then, as for a nightly job."""
     if calendar.seconds is None or not calendar.is_within_days:
         return False
     seconds = calendar.seconds[-len(scores) :]
-    shifts = 7 * DAY * np.r_[-4:0, 1:5]
     margin = seconds[event.end - 1] - seconds[event.start] + calendar.step
-    starts = seconds.searchsorted(seconds[event.start] + shifts - margin)
-    ends = seconds.searchsorted(seconds[event.end - 1] + shifts + margin)
-    others = [
-        scores[start:end].max() for start, end in zip(starts, ends, strict=True) if start < end
-    ]
-    return margin < DAY and bool(others) and bool(np.median(others) > _NEARLY * event.score)
+    for period in (one for one in (DAY, 7 * DAY) if 7 * margin < one):
+        shifts = period * np.r_[-4:0, 1:5]
+        starts = seconds.searchsorted(seconds[event.start] + shifts - margin)
+        ends = seconds.searchsorted(seconds[event.end - 1] + shifts + margin)
+        others = [
+            scores[start:end].max() for start, end in zip(starts, ends, strict=True) if start < end
+        ]
+        if others and np.median(others) > _NEARLY * event.score:
+            return True
+    return False

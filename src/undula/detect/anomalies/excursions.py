@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from itertools import chain
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d, uniform_filter1d
+from scipy.ndimage import uniform_filter1d
 
 from undula.base.arrays import Floats, Integers
 from undula.detect.anomalies.rows import ScaledRow
 from undula.detect.anomalies.shifts import Shift, shifts_of
-from undula.detect.anomalies.stretches import SHORTEST
 from undula.detect.windows import RESOLUTION, SECTIONS
 
 
@@ -32,8 +31,8 @@ def excursion_scores(row: ScaledRow) -> Floats:
 
 def _of_level(known: Floats, edges: Integers, rounding: float) -> Iterator[tuple[slice, float]]:
     means = _block_means(known, edges)
-    for width in (1, 4) if len(known) >= SHORTEST else (1,):
-        for shift in shifts_of(_smoothed(means, width), width, RESOLUTION + rounding):
+    for width in 1, 4:
+        for shift in shifts_of(means, width, RESOLUTION + rounding):
             yield _placed(known, shift.usual, shift, edges), math.log2(1 + shift.ratio)
 
 
@@ -47,19 +46,14 @@ def _of_spread(known: Floats, edges: Integers, rounding: float) -> Iterator[tupl
     roots = np.sqrt(sizes + RESOLUTION * sizes.mean() + rounding + 1e-12)
     means = _block_means(roots, edges)
     for width in widths:
-        for shift in shifts_of(2 * np.log(_smoothed(means, width)), width, math.log(1.5)):
-            span = _placed(roots, math.exp(shift.usual / 2), shift, edges)
+        for shift in shifts_of(means, width, math.log(1.4) / 2, np.log):
+            span = _placed(roots, math.exp(shift.usual), shift, edges)
             if span.stop - span.start >= 4 * SECTIONS:  # Windows place a brief one better.
                 yield span, shift.ratio**0.25  # Compressed, so that a lull outranks no fault.
 
 
 def _block_means(values: Floats, edges: Integers) -> Floats:
     return np.asarray(np.add.reduceat(values, edges[:-1]) / np.diff(edges))
-
-
-def _smoothed(means: Floats, width: int) -> Floats:
-    """Smooth over about `width` blocks, by a bell, which leaves less of a cycle than a mean."""
-    return np.asarray(gaussian_filter1d(means, width / 3, radius=width - 1))
 
 
 def _placed(values: Floats, usual: float, shift: Shift, edges: Integers) -> slice:

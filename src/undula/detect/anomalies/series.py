@@ -13,8 +13,8 @@ from undula.base.summary import cell_text, counted
 from undula.detect.anomalies.dated import (
     ChannelName,
     Departures,
-    comes_weekly,
     departures_of,
+    is_habit,
     members_of,
     refuse_if_shut,
 )
@@ -112,7 +112,7 @@ class AnomalySearch:
             shapes = self._by_shapes(data, history, bool(departures), n_jobs)
             if departures:
                 kept = [
-                    x for x in shapes.events if not comes_weekly(x, shapes.scores, history.calendar)
+                    x for x in shapes.events if not is_habit(x, shapes.scores, history.calendar)
                 ]
                 shapes = shapes._replace(events=kept)
         elif not (is_judged or history.calendar.is_holiday[history.first_judged :].all()):

@@ -38,6 +38,17 @@ def spike_scores(row: ScaledRow) -> Spikes:
     return Spikes(np.abs(errors) / limits, errors)
 
 
+def with_bursts(scores: Floats) -> tuple[Floats, Booleans]:
+    """Join four or more spikes that come close together, and mark the others, which stand alone."""
+    is_lone, joined = scores > 1, scores.copy()
+    starts, spans = runs_of(is_lone)[:, 0], runs_of(is_lone, 2 * LAGS)
+    for start, end in spans[np.diff(starts.searchsorted(spans)).ravel() >= 4]:
+        inside = scores[start:end]
+        joined[start:end] = np.maximum(inside, inside[inside > 1].min())
+        is_lone[start:end] = False
+    return joined, is_lone
+
+
 def trimmed_fit(terms: Floats, target: Floats, dropped: float) -> Floats:
     """Fit by least squares, and again without the share that fits worst. The offset comes last."""
     terms = np.column_stack([terms, np.ones(len(target))])
