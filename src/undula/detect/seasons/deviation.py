@@ -67,12 +67,14 @@ def bands_of(levels: Floats, is_learned: Booleans) -> Integers:
     ranked = np.sort(levels[is_learned])
     low, high = ranked[[len(ranked) // 50, -1 - len(ranked) // 50]]
     edges = low + (high - low) / _BANDS * np.arange(1, _BANDS)
-    kept, below = [], 0
-    for edge, count in zip(edges, ranked.searchsorted(edges).tolist(), strict=True):
-        if min(count - below, len(ranked) - count) >= _LEAST_IN_BAND:
-            kept.append(edge)
-            below = count
-    return np.searchsorted(kept, levels, "right")
+    cuts = [0]
+    for count in ranked.searchsorted(edges).tolist():
+        if min(count - cuts[-1], len(ranked) - count) >= _LEAST_IN_BAND:
+            cuts.append(count)
+    # A few rows between two far levels belong with the nearer, so part the bands halfway.
+    middles = ranked[(np.array(cuts) + np.r_[cuts[1:], len(ranked)].astype(int)) // 2]
+    halfway = np.nextafter((middles[:-1] + middles[1:]) / 2, middles[1:])  # No band is empty.
+    return np.searchsorted(halfway, levels, "right")
 
 
 @lru_cache(4096)
