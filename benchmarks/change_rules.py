@@ -99,6 +99,7 @@ RULES = {
     "tones": [(tones, "_less_steady_tones", nothing)],
     "linear-noise": [(kinds, "with_normal_shocks", shocks.Tamed)],
     "heavy-shocks": [(shocks, "_excess", nothing)],
+    "lone-shocks": [(shocks, "_is_heavy", lambda sizes: True)],
     "forgotten-shocks": [(shocks, "_suit_ranks", never)],
     "undone-shocks": [(shocks, "_are_undone", never)],
     "end-of-tail": [(shocks, "end_of_tail", np.max)],

@@ -190,6 +190,11 @@ def test_a_long_shift_in_smooth_noise_is_reported_whole(rng):
 
 
 @nine_in_ten
+def test_a_small_shift_in_nearly_half_of_a_series_is_reported_whole(rng):
+    return is_one_event(rng.normal(1.5 * during(500, 1400)), 500, 1400, margin=16)
+
+
+@nine_in_ten
 def test_a_long_lull_in_a_train_of_bursts_is_odd(rng):
     x = rng.normal(0, 0.2 + np.exp(-(TIME % 73) / 15))
     return pytest.approx((700, 1200), abs=73) in spans(x * np.where(during(700, 1200), 0.3, 1))

@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d, maximum_filter1d, minimum_filter1d
 
 from undula.base.arrays import Floats
 from undula.detect.cycle import cycle_of
-from undula.detect.quantiles import median
+from undula.detect.quantiles import median, quantile
 
 
 class Shift(NamedTuple):
@@ -77,7 +77,7 @@ def _far_runs(deviations: Floats, width: int) -> Iterator[tuple[int, int]]:
     """
     lowest, highest = (one(deviations, width + 1) for one in (minimum_filter1d, maximum_filter1d))
     heights = np.maximum(lowest, -highest)  # What is held for longer than a spike is smeared.
-    least = 3 * median(abs(deviations))
+    least = 5 * quantile(abs(deviations), 0.25)  # Low, since nearly half may be shifted.
     while heights[peak := int(heights.argmax())] > least:
         is_near = np.sign(deviations[peak]) * deviations <= heights[peak] / 2
         before, after = is_near[peak::-1], is_near[peak:]

@@ -11,7 +11,7 @@ from scipy.special import ndtri
 
 from undula.base.arrays import Floats
 from undula.detect.linear import LinearNoise, linear_noise, local_sizes
-from undula.detect.quantiles import median
+from undula.detect.quantiles import median, quantiles
 from undula.detect.windows import LAGS, RESOLUTION, SHORT
 
 
@@ -65,21 +65,26 @@ def _evened(noise: LinearNoise) -> tuple[Floats, Floats]:
 
 
 def _excess(noise: LinearNoise) -> Floats | None:
-    """Return by how much each shock exceeds its normal score, unless they are those of stairs."""
+    """Return by how much each shock exceeds its normal score, if they are those of a heavy tail."""
     shocks, sizes = _evened(noise)
-    if _are_undone(scores := normal_scores(shocks)):
+    if not _is_heavy(abs(shocks)) or _are_undone(scores := normal_scores(shocks)):
         return None
     excess = sizes * (shocks - scores / abs(scores).mean())
     return np.pad(excess - excess.mean(), (len(noise.shocks) - len(excess), 0))
 
 
-def _are_undone(scores: Floats) -> bool:
-    """Tell stairs from a walk with great jumps: their small moves are soon taken back.
+def _is_heavy(sizes: Floats) -> bool:
+    """Tell whether the 95th centile is clearly farther beyond the median than a Gaussian's is.
 
-    This is the variance ratio of Lo and MacKinlay (1988), two standard errors under a walk's 1.
+    If it is not, a lone great shock is no part of the noise, but a step.
     """
-    ratio = np.convolve(scores, np.ones(LAGS), "valid").var() / LAGS
-    return bool(ratio < 1 - 2 * math.sqrt(4 * LAGS / 3 / len(scores)))
+    middle, high = quantiles(sizes, 0.5, 0.95)
+    return bool(high > middle * ndtri(0.975) / ndtri(0.75) * (1 + 2 / math.sqrt(len(sizes))))
+
+
+def _are_undone(scores: Floats) -> bool:
+    """Tell stairs from a walk with great jumps: their small moves are soon taken back."""
+    return bool(scores[1:] @ scores[:-1] < -2 * math.sqrt(len(scores)))
 
 
 def end_of_tail(sizes: Floats) -> float:
