@@ -90,9 +90,9 @@ def a_shift_on_a_rise(host, time, rng):
 
 
 @in_hosts(900)
-def a_dip_in_growth(host, time, rng):
-    is_fault = stretches(time, rng, 1, 30)
-    return overlap(np.exp(time / 200 + (host - 6 * is_fault) / 20), is_fault)
+def a_dip_where_noise_grows_with_the_level(host, time, rng):
+    is_fault = abs(time - 150) < 15
+    return overlap((10 + time / 5) * np.exp((host - 6 * is_fault) / 20), is_fault)
 
 
 @in_hosts(500)
@@ -203,7 +203,7 @@ CASES = {
     close_spikes: ["bursts"],
     a_stuck_sensor: ["stuck"],
     a_shift_on_a_rise: ["drift"],
-    a_dip_in_growth: ["laws of noise"],
+    a_dip_where_noise_grows_with_the_level: ["laws of noise"],
     a_flip_in_a_finely_sampled_series: ["long cycles"],
     exact_repeats: ["repeats"],
     one_of_four_sensors_strays: ["relations", "blame"],

@@ -194,6 +194,11 @@ def test_a_small_shift_in_nearly_half_of_a_series_is_reported_whole(rng):
     return is_one_event(rng.normal(1.5 * during(500, 1400)), 500, 1400, margin=16)
 
 
+def test_the_swells_of_a_very_sharp_resonance_are_seldom_events():
+    lags = [1, -1.98 * np.cos(0.6), 0.99**2]
+    assert rate(lambda rng: spans(lfilter([1], lags, rng.normal(size=1500))[500:]), 60) <= 0.03
+
+
 @nine_in_ten
 def test_a_long_lull_in_a_train_of_bursts_is_odd(rng):
     x = rng.normal(0, 0.2 + np.exp(-(TIME % 73) / 15))

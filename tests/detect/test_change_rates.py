@@ -344,6 +344,19 @@ def test_steps_of_many_sizes_that_lie_close_together_are_all_found(coefficient):
     assert np.sum(np.array(coverings) > 0.9) >= 9
 
 
+def test_a_lone_step_in_slow_noise_is_not_taken_for_a_heavy_tail():
+    found = answers(lambda rng: slow(rng, 1000) + 7 * (np.arange(1000) >= 500), runs=40)
+    assert [len(one) for one in found].count(1) >= 36
+
+
+def test_a_square_wave_that_slips_against_the_clock_has_no_change():
+    def make(rng):
+        period = rng.integers(5, 40) + rng.uniform(-0.02, 0.02)
+        return rng.normal(np.arange(1000) / period % 1 < 0.5, 0.01)
+
+    assert sum(map(bool, answers(make, runs=20))) <= 1
+
+
 def test_a_walk_that_climbs_faster_has_changed_its_slope_and_not_its_volatility():
     def make(rng):
         return rng.normal(np.repeat([0.05, 0.2], [1400, 600]), 0.06).cumsum().round(1)
