@@ -49,6 +49,11 @@ def _unusual(missing: Booleans) -> Booleans:
     return unusual
 
 
+def means_between(values: Floats, edges: Integers) -> Floats:
+    """Return the mean from each edge to the next. The last edge is the end of the values."""
+    return np.asarray(np.add.reduceat(values, edges[:-1]) / np.diff(edges))
+
+
 def spread(starts: Integers, count: int, *, at_random: bool = False) -> Integers:
     """Thin `starts` to `count`, one from each stratum, at offsets that do not alias a cycle.
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from undula.base.arrays import Booleans
 from undula.detect.anomalies.against_itself import drift_of
 from undula.detect.anomalies.curves import Curves, subdued
 from undula.detect.anomalies.long_cycles import long_cycle_scores
@@ -13,9 +12,10 @@ from undula.detect.quantiles import median, quantile
 
 
 def against_reference(
-    own: Curves, series: Trace, known: Booleans, reference: Trace, gate: float, n_jobs: int | None
+    own: Curves, series: Trace, reference: Trace, gate: float, n_jobs: int | None
 ) -> tuple[Curves, bool]:
     """Add the scores against a reference to a row's own, if it fits; and tell whether it does."""
+    known = ~series.missing
     usual, row = unit_rows(*_less_shared_drift(reference, series))
     if by_width := window_scores(row, usual, gate, n_jobs):
         # A window that spans much of the row would spread one fault over all of it.

@@ -13,7 +13,7 @@ from scipy.ndimage import uniform_filter1d
 from undula.base.arrays import Floats, Integers
 from undula.detect.anomalies.rows import ScaledRow
 from undula.detect.anomalies.shifts import Shift, shifts_of
-from undula.detect.windows import RESOLUTION, SECTIONS
+from undula.detect.windows import RESOLUTION, SECTIONS, means_between
 
 
 def excursion_scores(row: ScaledRow) -> Floats:
@@ -30,7 +30,7 @@ def excursion_scores(row: ScaledRow) -> Floats:
 
 
 def _of_level(known: Floats, edges: Integers, rounding: float) -> Iterator[tuple[slice, float]]:
-    means = _block_means(known, edges)
+    means = means_between(known, edges)
     for width in 1, 4:
         for shift in shifts_of(means, width, RESOLUTION + rounding):
             yield _placed(known, shift.usual, shift, edges), math.log2(1 + shift.ratio)
@@ -44,16 +44,12 @@ def _of_spread(known: Floats, edges: Integers, rounding: float) -> Iterator[tupl
     sizes = abs(known - uniform_filter1d(known, SECTIONS))
     # Their roots are nearly as symmetric as a level is, and no one burst decides their mean.
     roots = np.sqrt(sizes + RESOLUTION * sizes.mean() + rounding + 1e-12)
-    means = _block_means(roots, edges)
+    means = means_between(roots, edges)
     for width in widths:
         for shift in shifts_of(means, width, math.log(1.4) / 2, np.log):
             span = _placed(roots, math.exp(shift.usual), shift, edges)
             if span.stop - span.start >= 4 * SECTIONS:  # Windows place a brief one better.
                 yield span, shift.ratio**0.25  # Compressed, so that a lull outranks no fault.
-
-
-def _block_means(values: Floats, edges: Integers) -> Floats:
-    return np.asarray(np.add.reduceat(values, edges[:-1]) / np.diff(edges))
 
 
 def _placed(values: Floats, usual: float, shift: Shift, edges: Integers) -> slice:

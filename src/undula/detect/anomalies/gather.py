@@ -36,7 +36,7 @@ def gather(series: Trace, reference: Trace | None, n_rows: int, n_jobs: int | No
     if reference:
         reference = reference.at(reading_positions(reference.missing))
         found, fits = against_reference(
-            found, despiked, known, reference, _REFERENCE_GATE_FACTOR * gate, n_jobs
+            found, despiked, reference, _REFERENCE_GATE_FACTOR * gate, n_jobs
         )
     samples, around, stretches, searches = found
     around = np.maximum(around, stretches)

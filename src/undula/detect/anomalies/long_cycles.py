@@ -4,6 +4,7 @@ import numpy as np
 
 from undula.detect.anomalies.rows import ScaledRow, Trace, unit_rows
 from undula.detect.anomalies.stretches import WIDTHS, WidthScores, window_scores
+from undula.detect.windows import means_between
 
 
 def long_cycle_scores(
@@ -23,7 +24,6 @@ def long_cycle_scores(
 
 def _thinned(row: ScaledRow, size: int) -> Trace:
     """Return the means of blocks. One that is mostly missing is a gap."""
-    starts = np.arange(0, len(row.values), size)
-    sums = np.add.reduceat([row.soft_clipped, row.missing], starts, axis=1)
-    means, shares = sums / np.diff(starts, append=len(row.values))
-    return Trace(means, shares > 0.5)
+    edges = np.append(np.arange(0, len(row.values), size), len(row.values))
+    is_gap = means_between(row.missing.astype(float), edges) > 0.5
+    return Trace(means_between(row.soft_clipped, edges), is_gap)

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from undula.base.arrays import Floats
+from undula.detect.windows import means_between
 
 MOST_WAVES = 64
 
@@ -19,7 +20,7 @@ def smooth_curve(values: Floats, n_waves: int) -> Floats:
     True
     """
     edges = np.linspace(0, len(values), min(len(values), 8 * MOST_WAVES) + 1).astype(np.int64)
-    means = np.add.reduceat(values, edges[:-1]) / np.diff(edges)
+    means = means_between(values, edges)
     basis = _basis(len(means), n_waves)
     middles = (edges[:-1] + edges[1:] - 1) / 2
     return np.asarray(np.interp(np.arange(len(values)), middles, basis @ (means @ basis)))
